@@ -20,6 +20,11 @@ const (
 type Change struct {
 	Before, After *document.Document
 	Warnings      []Warning
+	// Deletes says that the file is to be deleted, and RenamesTo gives its new name. The caller does either.
+	Deletes   bool
+	RenamesTo string
+	// Replaced counts the matches that replace_text replaced.
+	Replaced int
 
 	hunks        []document.Hunk
 	finalNewline bool
@@ -35,10 +40,31 @@ func (p *planner) change(digest uint64, room *page) *Change {
 		p.review(c)
 	}
 	c := &Change{
-		Before: p.Doc, Warnings: p.warnings,
+		Before: p.Doc, Warnings: p.warnings, RenamesTo: p.renamesTo,
 		hunks: p.hunks, finalNewline: p.finalNewline, missing: p.Missing, scheme: p.Scheme, digest: digest,
 	}
-	if c.After = c.Redo(); c.After.Fingerprint() == c.Before.Fingerprint() && c.After.Size() == c.Before.Size() {
+	c.complete(room)
+	return c
+}
+
+// NewChange returns a change that does not come from ops, such as a merge. The hunks address r.Doc, in order and
+// without overlap. r.Memory may be nil.
+func NewChange(r Reader, hunks []document.Hunk, finalNewline bool) *Change {
+	c := &Change{Before: r.Doc, hunks: hunks, finalNewline: finalNewline, scheme: r.Scheme}
+	c.complete(newPage())
+	return c
+}
+
+// Hunks returns what the change does, as hunks that address Before, in order.
+func (c *Change) Hunks() []document.Hunk { return c.hunks }
+
+// FinalNewline reports whether the change asks for an ending on the last line.
+func (c *Change) FinalNewline() bool { return c.finalNewline }
+
+// complete computes After, and chooses the rows of the reply.
+func (c *Change) complete(room *page) {
+	c.After = c.Redo()
+	if c.After.Fingerprint() == c.Before.Fingerprint() && c.After.Size() == c.Before.Size() {
 		c.After, c.hunks, c.finalNewline = c.Before, nil, c.Before.FinalNewline() // the ops cancel out
 	}
 	var spans []span
@@ -59,7 +85,6 @@ func (p *planner) change(digest uint64, room *page) *Change {
 			c.cutShort = c.cutShort || count < part.len()
 		}
 	}
-	return c
 }
 
 // Idle reports whether the change leaves the file as it is.
@@ -103,6 +128,9 @@ func (c *Change) AppendReport(text []byte) []byte {
 
 // Landed tells the session's memory that the change is in the file. doc has the text of After, and now is from its Look.
 func (c *Change) Landed(doc *document.Document, now document.Time, memory *Memory) {
+	if memory == nil {
+		return
+	}
 	r := Reader{Doc: doc, Now: now, Scheme: c.scheme, Memory: memory}
 	memory.use(c.scheme, 0)
 	for _, block := range c.blocks {
@@ -120,4 +148,21 @@ func (c *Change) Landed(doc *document.Document, now document.Time, memory *Memor
 		hunks = hunks[1:]
 	}
 	memory.landed = append(slices.Delete(memory.landed, 0, max(0, len(memory.landed)-rememberedPatches+1)), c.digest)
+}
+
+// Moved is the lines [From, To) of Before, which start on line At of After. Lines count from 0.
+type Moved struct{ From, To, At int }
+
+// Moved returns the ranges of lines that the change moves within the file.
+func (c *Change) Moved() []Moved {
+	var moved []Moved
+	hunks := c.hunks
+	for at := range c.NewLines() {
+		if lines := hunks[0].Lines; len(lines) > 0 && lines[0].ID() != 0 {
+			from := c.Before.Find(document.Ref{ID: lines[0].ID()}).Line
+			moved = append(moved, Moved{From: from, To: from + len(lines), At: at})
+		}
+		hunks = hunks[1:]
+	}
+	return moved
 }

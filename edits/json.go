@@ -25,10 +25,14 @@ type jsonOp struct {
 	OldTextAlt *string        `json:"old_text"`
 	NewText    *string        `json:"newText"`
 	NewTextAlt *string        `json:"new_text"`
+	ToPath     string         `json:"toPath"`
+	All        bool           `json:"all"`
+	Word       bool           `json:"word"`
+	By         int            `json:"by"`
 	Literal    bool           `json:"literal"`
 }
 
-const opFields = "op, anchor, end, to, lines, oldText, newText, literal"
+const opFields = "op, anchor, end, to, toPath, lines, oldText, newText, all, word, by, literal"
 
 // ParseJSON reads JSON ops: a list or a single op, where either, or any item, may itself be JSON in a string.
 // An error is a [*Refusal].
@@ -124,6 +128,7 @@ func (f *jsonOp) op() (Op, error) {
 	op := Op{
 		Kind: Kind(f.Op), Anchor: orEmpty(anchor), End: cmp.Or(f.End, f.EndAnchor), To: f.To,
 		OldText: orEmpty(oldText), NewText: orEmpty(newText), Literal: f.Literal,
+		ToPath: f.ToPath, All: f.All, Word: f.Word, By: f.By,
 	}
 	switch {
 	case f.Op == "" && oldText != nil:
@@ -179,39 +184,4 @@ func (f *jsonOp) payload(op *Op) (bool, error) {
 		}
 	}
 	return hasLines || f.Content != nil, nil
-}
-
-// shapes lists the fields that each kind of op needs, and those it may have.
-var shapes = map[Kind]struct{ needs, may string }{
-	Replace:      {"anchor", "end lines"},
-	Delete:       {"anchor", "end"},
-	InsertBefore: {"anchor lines", ""},
-	InsertAfter:  {"anchor lines", ""},
-	Move:         {"anchor to", "end"},
-	ReplaceText:  {"oldText", "anchor newText"},
-	Write:        {"", "lines"},
-}
-
-// checkFields reports a field that the op lacks or should not have. An empty field counts as absent.
-func (op *Op) checkFields() error {
-	shape, known := shapes[op.Kind]
-	if !known {
-		return fmt.Errorf(`field "op" is %.40q; it must be one of replace, delete, insert_before, insert_after, move, replace_text, write`, op.Kind)
-	}
-	for _, field := range [...]struct {
-		name  string
-		given bool
-	}{
-		{"anchor", op.Anchor != ""}, {"end", op.End != ""}, {"to", op.To != ""},
-		{"lines", len(op.Lines) > 0}, {"oldText", op.OldText != ""}, {"newText", op.NewText != ""},
-	} {
-		needed := strings.Contains(shape.needs, field.name)
-		if needed && !field.given {
-			return fmt.Errorf("%s needs %q, and it may not be empty", op.Kind, field.name)
-		}
-		if field.given && !needed && !strings.Contains(shape.may, field.name) {
-			return fmt.Errorf("%s takes no %q", op.Kind, field.name)
-		}
-	}
-	return nil
 }

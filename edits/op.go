@@ -17,7 +17,16 @@ const (
 	Move         Kind = "move"
 	ReplaceText  Kind = "replace_text"
 	Write        Kind = "write"
+	Copy         Kind = "copy"
+	Indent       Kind = "indent"
+	RenameFile   Kind = "rename_file"
+	DeleteFile   Kind = "delete_file"
+	// RenameSymbol needs a language server, so the caller turns it into a change with [NewChange]. [Plan] refuses it.
+	RenameSymbol Kind = "rename_symbol"
 )
+
+// BlockEnd, as an op's End, stands for the last line of the block that starts on its anchor.
+const BlockEnd = "block"
 
 // The places that stand for an anchor in an insert, and in a move's destination.
 const (
@@ -31,6 +40,12 @@ type Op struct {
 	Anchor, End, To  string
 	Lines            []string // without line breaks
 	OldText, NewText string
+	// ToPath is a rename's new name, or the file in which To lies. For a move or a copy, [Plan] needs it to be the Path of one of its files.
+	ToPath string
+	// All has replace_text replace every match, and Word has it match only whole words.
+	All, Word bool
+	// By is how many levels an indent adds, or removes if it is negative.
+	By int
 	// Content is a write's whole text, in place of Lines. It decides whether there is a final newline.
 	Content *string
 	// Literal vouches for a payload that looks like a copied row, or that replaces a line not shown in full.

@@ -22,6 +22,10 @@ type File struct {
 	Missing bool
 	// DryRun says that the change is only to be looked at.
 	DryRun bool
+	// ASCIIOnly says that the file is in an unknown legacy encoding, so new text beyond ASCII is refused.
+	ASCIIOnly bool
+	// Optional says that a glob matched the file, so it is no fault if replace_text finds nothing in it.
+	Optional bool
 }
 
 // Plan checks every op of a patch, and returns a change for each file, or else a [*Refusal].
@@ -108,6 +112,7 @@ type planner struct {
 	claims       []claim
 	hunks        []document.Hunk // the claims, in order and cut down to what differs
 	finalNewline bool
+	renamesTo    string
 	faults       []*Fault
 	warnings     []Warning
 
@@ -151,6 +156,10 @@ func (p *planner) check() {
 			p.replaceText(op)
 		case Write:
 			p.write(op)
+		case RenameFile:
+			p.renamesTo = op.ToPath
+		default:
+			p.fault(InvalidPatch, "", "%s cannot be planned here.", op.Kind)
 		}
 	}
 	// Inserts at one place keep their order, ahead of a range that starts there.

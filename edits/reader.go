@@ -3,6 +3,7 @@ package edits
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"hashline-ls/anchors"
 	"hashline-ls/document"
@@ -11,7 +12,7 @@ import (
 // A page ends at whichever of these comes first.
 const (
 	PageLines = 2000
-	PageBytes = 50 << 10
+	PageBytes = 28_000
 )
 
 // Reader is one session looking at one snapshot of a file.
@@ -20,6 +21,81 @@ type Reader struct {
 	Now    document.Time // from Doc.Look, taken together with the snapshot
 	Scheme anchors.Scheme
 	Memory *Memory
+	// Shared says that the session was neither named nor identified, so several agents may be using it.
+	Shared bool
+}
+
+// ReadPage is like Read, but shows one page at most whatever the limit. Agents' hosts cut longer replies.
+func (r Reader) ReadPage(from, limit int) (rows []byte, block anchors.Block) {
+	if limit > 0 {
+		limit = newPage().take(r, span{from, from + min(limit, PageLines)}, true)
+	}
+	return r.Read(from, limit)
+}
+
+// Rows shows single lines, in the order given. The rows give anchors and vouch for nothing.
+func (r Reader) Rows(lines []int) []byte {
+	var text []byte
+	for _, line := range lines {
+		if line < 0 || line >= r.Doc.Len() {
+			continue
+		}
+		block := r.block(span{line, line + 1})
+		r.remember(block, glimpse)
+		text = r.Scheme.Notation().AppendRows(text, r.Doc, line, block.Tags)
+	}
+	return text
+}
+
+// Outline shows the first line of each block from the given line on, with the block's length, for one page at most.
+func (r Reader) Outline(_ string, from int) []byte {
+	rows, _ := r.Read(from, 0)
+	return rows
+}
+
+// Block reads the block that starts on an anchor's line, with the comment above it, for one page at most.
+func (r Reader) Block(_, anchor string) (rows []byte, block anchors.Block, err error) {
+	line, err := r.Locate(anchor)
+	if err != nil {
+		return nil, block, err
+	}
+	rows, block = r.Read(line, 0)
+	return rows, block, nil
+}
+
+// ReadColumn shows a line from a column on, for one page at most. Both count from 0, and columns are characters.
+func (r Reader) ReadColumn(line, _ int) ([]byte, error) { return r.Rows([]int{line}), nil }
+
+// Hits is what a search found in one file.
+type Hits struct {
+	Lines         []int // in order
+	Before, After int   // lines of context
+	// Offset returns the byte at which the first match in a line starts. With it, a match beyond a row's clip is shown too.
+	Offset func(line string) int
+	// Room is how many bytes the rows may take.
+	Room int
+}
+
+// Search shows one file's part of a search result, and returns how many of the hits had room.
+func (r Reader) Search(path string, hits Hits) (text []byte, shown int) {
+	return r.Matches(path, hits.Lines, max(hits.Before, hits.After)), len(hits.Lines)
+}
+
+// FindName returns the place of a name in an anchor's line. It refuses as a patch would.
+func (r Reader) FindName(anchor, name string) (line, byteColumn int, err error) {
+	p := &planner{File: File{Reader: r, Ops: []Op{{Kind: RenameSymbol}}}}
+	found, ok := p.resolveOne(anchor)
+	if ok {
+		byteColumn = strings.Index(r.Doc.Line(found.line).Text, name)
+		if byteColumn < 0 {
+			p.fault(NoMatch, "", "%.60q is not in line %s.", name, p.name(found.line))
+			p.show(span{found.line, found.line + 1})
+		}
+	}
+	if len(p.faults) > 0 {
+		return 0, 0, refuseAll([]*planner{p})
+	}
+	return found.line, byteColumn, nil
 }
 
 // Read shows up to limit lines, starting with the given one, counted from 0. A limit of 0 means one page.

@@ -58,13 +58,16 @@ type Refusal struct {
 	ShiftedTo  string   `json:"shiftedTo,omitzero"`
 	Candidates []string `json:"candidates,omitzero"`
 	Text       string   `json:"-"`
+	// Reason is Text without the code and without "nothing was changed".
+	Reason string `json:"-"`
 }
 
 func (r *Refusal) Error() string { return r.Text }
 
 // Refuse returns a refusal with a reason, which should end with the next step.
 func Refuse(code Code, format string, args ...any) *Refusal {
-	return &Refusal{Code: code, Text: fmt.Sprintf("%s: nothing was changed. %s", code, fmt.Sprintf(format, args...))}
+	reason := fmt.Sprintf(format, args...)
+	return &Refusal{Code: code, Reason: reason, Text: fmt.Sprintf("%s: nothing was changed. %s", code, reason)}
 }
 
 // refuseFor returns the refusal for some faults, given the text that describes them.
@@ -84,7 +87,8 @@ func refuseFor(faults []Fault, details string, readsNeeded bool) *Refusal {
 	if readsNeeded {
 		step = "Do the reads listed, then send the whole patch again."
 	}
-	refusal.Text = fmt.Sprintf("%s: nothing was changed.\n%s%s", refusal.Code, details, step)
+	refusal.Reason = details + step
+	refusal.Text = fmt.Sprintf("%s: nothing was changed.\n%s", refusal.Code, refusal.Reason)
 	return refusal
 }
 
