@@ -32,10 +32,11 @@ func New(w *workspace.Workspace, version, session string) *mcp.Server {
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	tools.AddTool(readTool(settings), handler(s.read))
-	tools.AddTool(editTool(settings), handler(s.edit))
-	if settings.Grep {
-		tools.AddTool(grepTool(), handler(s.grep))
+	handlers := map[string]mcp.ToolHandler{readName: handler(s.read), editName: handler(s.edit), grepName: handler(s.grep)}
+	for _, tool := range Tools(settings) {
+		if handle := handlers[tool.Name]; handle != nil {
+			tools.AddTool(tool, handle)
+		}
 	}
 	return tools
 }
