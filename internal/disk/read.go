@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"time"
+	"unsafe"
 )
 
 // The largest text that is held, from an editor or the disk.
@@ -20,43 +21,58 @@ const (
 var (
 	ErrNotAFile = errors.New("it is a folder or a device, not a file")
 	ErrBinary   = errors.New("it is binary: it holds NUL bytes")
-	ErrUTF16    = errors.New("it is encoded as UTF-16 or UTF-32; convert it to UTF-8, or open it in the editor")
 	ErrTooLarge = fmt.Errorf("it is over the limit of %d MiB or %d lines", MaxBytes>>20, MaxLines)
 )
 
-// Stamp tells one state of a file from another without reading it. The zero value stands for a missing file.
-type Stamp struct {
-	size, modified, changed int64
-	inode                   uint64
-}
-
-// tick is the coarsest step in which a file system that keeps fractions of a second counts time.
-const tick = 20 * time.Millisecond
+// ErrUTF16 is the former name of ErrMalformed.
+var ErrUTF16 = ErrMalformed
 
 // Text is a file's content at one moment.
 type Text struct {
+	// Content is the file's bytes, converted to UTF-8 if the file is known to have another encoding.
+	// It keeps the byte order mark of UTF-8, and no other.
 	Content string
 	Stamp   Stamp
 	// Settled says that a later write is sure to change the stamp. Just after a write, the clock may not have moved on.
 	Settled bool
 
-	madeFolders int // how many of the folders above the file Replace has made for it
+	encoding    codec
+	madeFolders int
 }
 
 // Missing reports whether there was no file.
 func (t Text) Missing() bool { return t.Stamp == Stamp{} }
 
-// StampOf returns a file's present stamp.
-func StampOf(path string) Stamp {
-	info, err := os.Stat(path)
+// Read returns a file's text. A missing file is no error. UTF-16 and UTF-32 are recognised by their byte order mark,
+// and any other file's bytes are returned as they are.
+//
+// With ErrBinary and ErrMalformed the Text still holds the file's bytes, so that the file can be renamed or deleted.
+func Read(path string) (Text, error) { return ReadAs(path, "") }
+
+// ReadAs is [Read] for a file whose encoding an editor has named, in Neovim's or VS Code's spelling.
+// A byte order mark overrules the name. A [Step] that starts from the Text writes the same encoding back.
+func ReadAs(path, encodingName string) (Text, error) {
+	named, err := codecNamed(encodingName)
 	if err != nil {
-		return Stamp{}
+		return Text{}, err
 	}
-	return stampOf(info)
+	text, err := readBytes(path)
+	if err != nil {
+		return Text{}, err
+	}
+	encoding := codecOf(text.Content, named)
+	content, err := encoding.decode(text.Content)
+	if err == nil {
+		err = checkText(content)
+	}
+	if err == nil {
+		text.Content, text.encoding = content, encoding
+	}
+	return text, err
 }
 
-// Read returns a file's bytes as they are. A missing file is no error.
-func Read(path string) (Text, error) {
+// readBytes returns a file without decoding or checking its content.
+func readBytes(path string) (Text, error) {
 	start := time.Now()
 	file, err := os.OpenFile(path, os.O_RDONLY|noWait, 0)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -65,7 +81,7 @@ func Read(path string) (Text, error) {
 		return Text{}, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
+	info, stamp, err := statFile(file)
 	switch {
 	case err != nil:
 		return Text{}, err
@@ -74,25 +90,38 @@ func Read(path string) (Text, error) {
 	case info.Size() > MaxBytes:
 		return Text{}, ErrTooLarge
 	}
-	var content strings.Builder
-	content.Grow(int(info.Size()))
-	if _, err := io.Copy(&content, io.LimitReader(file, MaxBytes+1)); err != nil {
+	// Bytes that are appended from now on are left unread. They also change the stamp, so the caller finds out.
+	content := make([]byte, info.Size())
+	count, err := io.ReadFull(file, content)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return Text{}, err
 	}
-	text := Text{Content: content.String(), Stamp: stampOf(info)}
-	step := tick
-	if info.ModTime().Nanosecond() == 0 {
-		step = 2 * time.Second // as on FAT
+	// Nothing else refers to the bytes, so they can become a string without a copy.
+	return Text{Content: unsafe.String(unsafe.SliceData(content), count), Stamp: stamp, Settled: stamp.settledAt(start)}, nil
+}
+
+// hasBytes reports whether a file holds exactly the given bytes. It reads in pieces, to spare a large file's copy.
+func hasBytes(path, want string) bool {
+	file, err := os.OpenFile(path, os.O_RDONLY|noWait, 0)
+	if err != nil {
+		return false
 	}
-	text.Settled = start.Sub(time.Unix(0, text.Stamp.changed)) > step
-	return text, checkText(text.Content)
+	defer file.Close()
+	buffer := make([]byte, min(len(want)+1, 64<<10))
+	for {
+		count, err := file.Read(buffer)
+		if count > len(want) || string(buffer[:count]) != want[:count] {
+			return false
+		}
+		want = want[count:]
+		if err != nil {
+			return want == "" && errors.Is(err, io.EOF)
+		}
+	}
 }
 
 func checkText(content string) error {
-	switch {
-	case strings.HasPrefix(content, "\xff\xfe"), strings.HasPrefix(content, "\xfe\xff"), strings.HasPrefix(content, "\x00\x00\xfe\xff"):
-		return ErrUTF16
-	case strings.Contains(content, "\x00"):
+	if strings.Contains(content, "\x00") {
 		return ErrBinary
 	}
 	return CheckSize(content)

@@ -1,190 +1,146 @@
 package disk
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"syscall"
+
+	"github.com/cespare/xxhash/v2"
 )
 
-// Why a file was not replaced.
-var (
-	ErrChanged  = errors.New("another program changed it meanwhile")
-	ErrReadOnly = errors.New("it is read-only")
-)
-
-// Replace gives a file new content if it still is as it was read, and creates it if it was missing.
-// It returns the file as it then is. After an error the file has its old content, unless the error says otherwise.
-func Replace(path string, was Text, content string) (Text, error) {
-	var err error
-	is := Text{Content: content}
-	if was.Missing() {
-		for folder := filepath.Dir(path); StampOf(folder) == (Stamp{}) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-			is.madeFolders++
-		}
-		err = create(path, content)
-	} else {
-		err = replace(path, was, content)
-	}
-	if err != nil {
-		removeFolders(path, is.madeFolders)
-		return Text{}, err
-	}
-	is.Stamp = StampOf(path)
-	return is, nil
+// A model is the file whose mode, owner and access list a new file takes over.
+type model struct {
+	path          string
+	info          fs.FileInfo
+	hasOtherNames bool
+	private       bool // there is no such file, and the new one is for this user alone
+	ownerLost     bool // set by writeNew if the new file could not be given the same owner
 }
 
-// removeFolders removes the nearest folders above a path, if they are empty.
-func removeFolders(path string, count int) {
-	for range count {
-		path = filepath.Dir(path)
-		os.Remove(path)
-	}
-}
-
-// Restore takes back a Replace that turned was into is, unless the file has changed since.
-func Restore(path string, is, was Text) error {
-	if !was.Missing() {
-		return replace(path, is, was.Content)
-	}
-	if err := unchanged(path, is); err != nil {
-		return err
-	}
-	defer removeFolders(path, is.madeFolders)
-	return os.Remove(path)
-}
-
-func create(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	draft, err := writeBeside(path, "tmp", content, nil)
-	if err != nil {
-		return err
-	}
-	return moveIn(draft, path, Text{})
-}
-
-func replace(path string, was Text, content string) error {
-	// Opening it for writing asks the system, which knows of owners, access lists and mounts.
-	file, err := os.OpenFile(path, os.O_WRONLY|noWait, 0)
+// writableModel describes a file, and returns ErrReadOnly if this user may not write to it.
+func writableModel(path string) (*model, error) {
+	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return ErrChanged
+		return nil, ErrChanged
 	} else if err != nil {
-		return fmt.Errorf("%w (%w)", ErrReadOnly, Cause(err))
+		return nil, err
 	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
+	if !info.Mode().IsRegular() {
+		return nil, ErrNotAFile
 	}
 	if info.Mode().Perm()&0o222 == 0 {
-		return ErrReadOnly // to the superuser as well
+		return nil, ErrReadOnly // to the superuser as well
 	}
-	if !hasOtherNames(file, info) {
-		draft, err := writeBeside(path, "tmp", content, info)
-		if err == nil {
-			file.Close() // Windows replaces no open file
-			return moveIn(draft, path, was)
-		} else if !errors.Is(err, errOwner) {
-			return err
-		}
+	if err := checkWritable(path); err != nil {
+		return nil, err
 	}
-	return overwrite(file, was, content)
+	return &model{path: path, info: info, hasOtherNames: hasOtherNames(path, info)}, nil
 }
 
-func moveIn(draft, path string, was Text) error {
-	err := unchanged(path, was)
-	if err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		os.Remove(draft)
-	}
-	return err
-}
+func readOnly(cause error) error { return fmt.Errorf("%w (%w)", ErrReadOnly, Cause(cause)) }
 
-// overwrite writes in place, which keeps hard links and the owner. Until it is done, the old bytes are in a copy.
-func overwrite(file *os.File, was Text, content string) error {
-	path := file.Name()
-	recovery, err := writeBeside(path, "recovery", was.Content, privateFile{})
-	if err != nil {
-		return err
-	}
-	if err = unchanged(path, was); err == nil {
-		if err = fill(file, content); err != nil && fill(file, was.Content) != nil {
-			return fmt.Errorf("it is damaged (%s), and its old text is in %s", Cause(err).Error(), recovery)
-		}
-	}
-	os.Remove(recovery)
-	return err
-}
-
-func fill(file *os.File, content string) error {
-	if _, err := file.Seek(0, 0); err != nil {
-		return err
-	}
-	if _, err := file.WriteString(content); err != nil {
-		return err
-	}
-	if err := file.Truncate(int64(len(content))); err != nil {
-		return err
-	}
-	return file.Sync()
-}
-
-func unchanged(path string, was Text) error {
-	if StampOf(path) != was.Stamp {
-		return ErrChanged
-	}
-	if !was.Settled && !was.Missing() {
-		if is, _ := Read(path); is.Content != was.Content {
-			return ErrChanged
-		}
-	}
-	return nil
-}
-
-// attributes is the part of an [fs.FileInfo] that a new file takes over.
-type attributes interface {
-	Mode() fs.FileMode
-	Sys() any
-}
-
-type privateFile struct{}
-
-func (privateFile) Mode() fs.FileMode { return 0o600 }
-func (privateFile) Sys() any          { return nil }
-
-var errOwner = errors.New("a new file cannot be given the same owner")
-
-// IsDraft reports whether a path is that of a file which is about to replace another, or stands by to restore it.
-func IsDraft(path string) bool {
-	matched, _ := filepath.Match(".*.hashline-????????.*", filepath.Base(path))
-	return matched
-}
-
-// writeBeside writes a new hidden file in path's folder. Without attributes, it gets those of any new file.
-func writeBeside(path, suffix, content string, like attributes) (string, error) {
-	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%.40s.hashline-%.8s.%s", filepath.Base(path), rand.Text(), suffix))
+// writeNew writes a new file and syncs it. Without a model, it gets the attributes of any new file.
+func writeNew(name, content string, like *model) error {
 	mode := fs.FileMode(0o666)
 	if like != nil {
 		mode = 0o600
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noWait, mode)
 	if err != nil {
-		return "", err
+		return err
 	}
-	err = fill(file, content)
-	if err == nil && like != nil {
-		if err = copyOwnership(file, path, like.Sys()); err == nil {
-			err = file.Chmod(like.Mode())
+	_, err = file.WriteString(content)
+	if err == nil && like != nil && !like.private {
+		like.ownerLost = !copyOwnership(file, like)
+		err = file.Chmod(like.info.Mode())
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// overwrite writes a file in place, which keeps its owner.
+func overwrite(path, content string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|noWait, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	if err == nil {
+		err = file.Truncate(int64(len(content)))
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// undoOverwrite gives a file its old text back, however far writing the new one had come.
+func undoOverwrite(path, oldCopy, newCopy string) error {
+	is, isErr := readBytes(path)
+	before, beforeErr := readBytes(oldCopy)
+	after, afterErr := readBytes(newCopy)
+	switch err := errors.Join(isErr, beforeErr, afterErr); {
+	case err != nil:
+		return err
+	case is.Content == before.Content:
+		return nil
+	case is.Missing() || !isMixture(is.Content, before.Content, after.Content):
+		return ErrChanged
+	}
+	return overwrite(path, before.Content)
+}
+
+// isMixture reports whether a text could be left by writing one of two texts over the other and stopping part way.
+func isMixture(text, a, b string) bool {
+	for i := range len(text) {
+		if (i >= len(a) || text[i] != a[i]) && (i >= len(b) || text[i] != b[i]) {
+			return false
 		}
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		os.Remove(name)
-	}
-	return name, err
+	return len(text) >= min(len(a), len(b))
 }
+
+// Unshare gives a file that has other names (hard links) an inode of its own, so that writing it in place leaves the
+// others alone. The content, the mode and the modification time stay. It reports whether it did so.
+func Unshare(logFolder, path string) (bool, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil || !info.Mode().IsRegular() || !hasOtherNames(path, info) {
+		return false, err
+	}
+	was, err := readBytes(path)
+	if err != nil {
+		return false, err
+	}
+	// Editors take a new modification time for another program's write.
+	rewrite := &action{kind: replaceFile, path: path, model: path, was: was, content: was.Content, sum: xxhash.Sum64String(was.Content), modified: was.Stamp.Modified()}
+	t := &Transaction{actions: []*action{rewrite}}
+	if err := t.run(logFolder); err != nil {
+		return false, err
+	}
+	t.Finish()
+	return true, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// renameIfFree is renameNew for a file system that cannot check and rename in one step.
+func renameIfFree(from, to string) error {
+	if exists(to) {
+		return fs.ErrExist
+	}
+	return renameOver(from, to)
+}
+
+func removeEmptyFolder(path string) { _ = syscall.Rmdir(path) }
+
+// link is a variable so that tests can stand in for a file system without hard links.
+var link = os.Link
