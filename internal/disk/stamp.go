@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"io/fs"
 	"time"
 )
 
@@ -29,11 +28,6 @@ func (s Stamp) Modified() time.Time { return time.Unix(0, s.modified) }
 // The size and the modification time must agree too, because a deleted file's inode is soon used again.
 func (s Stamp) SameFile(other Stamp) bool {
 	return s != Stamp{} && s.device == other.device && s.inode == other.inode && s.size == other.size && s.modified == other.modified
-}
-
-// Describes reports whether a folder's entry is the same file, in the sense of [Stamp.SameFile].
-func (s Stamp) Describes(path string, info fs.FileInfo) bool {
-	return info.Size() == s.size && info.ModTime().UnixNano() == s.modified && s.SameFile(StampOf(path))
 }
 
 // settledAt reports whether any write after the given moment is sure to change the stamp.

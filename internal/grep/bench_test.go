@@ -29,7 +29,7 @@ func BenchmarkFiles(b *testing.B) {
 	for _, bench := range benchmarks {
 		b.Run(bench.name, func(b *testing.B) {
 			for b.Loop() {
-				if slices.Collect(compile(b, bench.q).Files(b.Context(), src, src, nil)) == nil {
+				if slices.Collect(compile(b, bench.q).Matching(b.Context(), Scope{Root: src, Start: src})) == nil {
 					b.Fatal("no file matched")
 				}
 			}

@@ -19,22 +19,25 @@ type batch struct {
 	found chan []string // receives once, and has room for it
 }
 
-// Files yields the absolute paths at or under start that hold a matching line,
-// depth first and by name. Root is the workspace folder, and start is root or a
-// folder or file inside it; both are real absolute paths. Start is searched even
-// if it is ignored, but the glob applies to it.
-//
-// Open lists the real paths that an editor has open. They are not read and need
-// not exist: each is yielded in its place if it passes start, the glob and the
-// ignore rules.
-//
-// Symlinks, .git, and files that are binary, unreadable, not regular or over
-// MaxFileSize are skipped. When ctx ends, so does the sequence; ctx.Err tells
-// the caller that it may be incomplete.
+// Files is Matching for a scope with no more than a root, a start and open files.
 func (s *Search) Files(ctx context.Context, root, start string, open []string) iter.Seq[string] {
+	return s.Matching(ctx, Scope{Root: root, Start: start, Open: open})
+}
+
+// Matching yields the absolute paths of the files in a scope that hold a matching line, and of the open ones.
+// It skips files that are binary, unreadable or over MaxFileSize. When ctx ends, so does the sequence; ctx.Err tells
+// the caller that it may be incomplete.
+func (s *Search) Matching(ctx context.Context, scope Scope) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+		skipped := make([]Skipped, workers+1) // one for each worker, and one for the walker
 		var running sync.WaitGroup
-		defer running.Wait()
+		defer func() {
+			running.Wait()
+			for _, counts := range skipped {
+				scope.Skipped.add(counts)
+			}
+		}()
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 
@@ -44,7 +47,7 @@ func (s *Search) Files(ctx context.Context, root, start string, open []string) i
 		running.Go(func() {
 			defer close(work)
 			defer close(ordered)
-			walk(ctx, root, start, open, s.glob, func(files []file) {
+			skipped[workers] = walk(ctx, scope, s.glob, func(files []file) {
 				b := batch{files, make(chan []string, 1)}
 				select {
 				case ordered <- b:
@@ -53,8 +56,8 @@ func (s *Search) Files(ctx context.Context, root, start string, open []string) i
 				}
 			})
 		})
-		for range min(runtime.GOMAXPROCS(0), maxWorkers) {
-			running.Go(func() { s.searchBatches(ctx, work) })
+		for i := range workers {
+			running.Go(func() { skipped[i] = s.searchBatches(ctx, work) })
 		}
 		for b := range ordered {
 			for _, path := range <-b.found {
@@ -67,7 +70,7 @@ func (s *Search) Files(ctx context.Context, root, start string, open []string) i
 }
 
 // searchBatches answers every batch, even after ctx ends, so nobody waits forever.
-func (s *Search) searchBatches(ctx context.Context, work <-chan batch) {
+func (s *Search) searchBatches(ctx context.Context, work <-chan batch) Skipped {
 	m := s.matchers.Get().(*matcher)
 	m.dfa.stop = ctx.Done()
 	sc := scanner{matcher: m, buf: make([]byte, bufferSize)}
@@ -82,4 +85,5 @@ func (s *Search) searchBatches(ctx context.Context, work <-chan batch) {
 	}
 	m.dfa.stop = nil
 	s.matchers.Put(m)
+	return sc.skipped
 }

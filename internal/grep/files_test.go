@@ -50,7 +50,7 @@ func search(t *testing.T, q Query, dir, root, start string, open ...string) []st
 	for _, path := range open {
 		absolute = append(absolute, filepath.Join(dir, path))
 	}
-	for path := range compile(t, q).Files(t.Context(), filepath.Join(dir, root), filepath.Join(dir, start), absolute) {
+	for path := range compile(t, q).Matching(t.Context(), Scope{Root: filepath.Join(dir, root), Start: filepath.Join(dir, start), Open: absolute}) {
 		found = append(found, filepath.ToSlash(strings.TrimPrefix(path, dir+separator)))
 	}
 	return found
@@ -181,7 +181,7 @@ func TestStopping(t *testing.T) {
 				ctx, cancel := context.WithCancel(t.Context())
 				defer cancel()
 				count := 0
-				for range s.Files(ctx, dir, dir, nil) {
+				for range s.Matching(ctx, Scope{Root: dir, Start: dir}) {
 					count++
 					synctest.Wait() // the queues are now full
 					if how == "break" {
@@ -197,10 +197,10 @@ func TestStopping(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if got := slices.Collect(s.Files(ctx, dir, dir, nil)); len(got) != 0 {
+	if got := slices.Collect(s.Matching(ctx, Scope{Root: dir, Start: dir})); len(got) != 0 {
 		t.Errorf("a cancelled search yielded %q", got)
 	}
-	if got := slices.Collect(s.Files(t.Context(), dir, dir, nil)); len(got) != len(want) || !slices.IsSorted(got) {
+	if got := slices.Collect(s.Matching(t.Context(), Scope{Root: dir, Start: dir})); len(got) != len(want) || !slices.IsSorted(got) {
 		t.Errorf("after stopped searches, a full one yielded %q", got)
 	}
 }

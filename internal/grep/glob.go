@@ -67,13 +67,15 @@ func expandBraces(pattern string) []string {
 		case c == '[' || inClass:
 			inClass = c != ']'
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				head, from = pattern[:i], i+1
 			}
 		case c == ',' && depth == 1:
 			expanded, from = append(expanded, head+pattern[from:i]), i+1
 		case c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				expanded = append(expanded, head+pattern[from:i])
 				for j := range expanded {
 					expanded[j] += pattern[i+1:]

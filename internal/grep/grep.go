@@ -6,13 +6,14 @@
 //   - A line ends at LF or CRLF. A lone CR is text, and a leading BOM is not.
 //   - Files come in one order, however the work was scheduled.
 //   - Memory does not grow with the size of a file or the length of a line.
-//   - No goroutine outlives the loop over [Search.Files].
+//   - No goroutine outlives the loop over [Search.Matching].
 //   - Of editors it knows only which paths are open, and it never reads those.
 package grep
 
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -41,7 +42,8 @@ type Query struct {
 // A Search is a compiled Query. It is safe for concurrent use.
 type Search struct {
 	glob     glob
-	matchers sync.Pool // of *matcher
+	matchers sync.Pool                      // of *matcher
+	locator  func() (*regexp.Regexp, error) // compiled on first use, since only FirstMatch needs it
 }
 
 var errLineBreak = errors.New("the pattern holds a line break, but a search matches one line at a time")
@@ -62,6 +64,7 @@ func Compile(q Query) (*Search, error) {
 	}
 	needles := requiredNeedles(re)
 	s := &Search{glob: g}
+	s.locator = sync.OnceValues(func() (*regexp.Regexp, error) { return regexp.Compile(re.String()) })
 	s.matchers.New = func() any { return newMatcher(prog, needles) }
 	return s, nil
 }
@@ -72,6 +75,19 @@ func (s *Search) MatchLine(line string) bool {
 	defer s.matchers.Put(m)
 	// The matcher only reads its input, so the line need not be copied.
 	return m.matchLine(unsafe.Slice(unsafe.StringData(line), len(line)))
+}
+
+// FirstMatch returns the byte offset at which the first match in a line starts, or -1.
+// It is much slower than MatchLine, so ask it only of lines that match.
+func (s *Search) FirstMatch(line string) int {
+	locator, err := s.locator()
+	if err != nil {
+		return 0 // the simplified pattern is too large to parse again, so the place is not known
+	}
+	if span := locator.FindStringIndex(line); span != nil {
+		return span[0]
+	}
+	return -1
 }
 
 func parsePattern(q Query) (*syntax.Regexp, error) {

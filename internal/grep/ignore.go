@@ -1,48 +1,65 @@
 package grep
 
 import (
+	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 const (
 	gitName    = ".git"
 	ignoreName = ".gitignore"
 
-	maxIgnoreSize = 4 << 20 // parsed rules are some 40 times their text
+	maxIgnoreSize = 4 << 20 // parsed rules are some 40 times the size of their text
 )
 
-// ignoreRules are the rules in force in a folder, weakest first. Paths are given
-// to them as all the names that make up the absolute path.
-type ignoreRules []rule
+// An ignorer decides which entries of one folder git ignores. Its methods take all the names that make up an absolute path.
+type ignorer struct {
+	rules     []rule      // weakest first
+	repo      *repository // nil outside a repository
+	repoDepth int         // how many names make up the path of the repository's top folder
+	inIgnored bool        // the folder is ignored, and is walked only for the files that git tracks in it
+}
 
-func (rules ignoreRules) ignores(names []string, folder bool) bool {
-	for i := len(rules) - 1; i >= 0; i-- {
-		if rules[i].matches(names, folder) {
-			return !rules[i].negated
+// excludes reports whether the rules exclude a path, tracked or not.
+func (ig ignorer) excludes(names []string, folder bool) bool {
+	if ig.inIgnored {
+		return true
+	}
+	for i := len(ig.rules) - 1; i >= 0; i-- {
+		if ig.rules[i].matches(names, folder) {
+			return !ig.rules[i].negated
 		}
 	}
 	return false
 }
 
-// enter returns the rules in force inside dir, whose path has depth names.
-func (rules ignoreRules) enter(dir string, depth int, hasGit, hasIgnore bool) ignoreRules {
-	if hasGit {
-		// A repository inside another owes nothing to the outer one's rules.
-		rules = parseRules(readText(excludePath(dir)), depth)
-	}
-	if hasIgnore {
-		rules = slices.Concat(rules, parseRules(readText(filepath.Join(dir, ignoreName)), depth))
-	}
-	return rules
+// tracks reports whether git tracks a path or anything below it. No rule hides a tracked file.
+func (ig ignorer) tracks(names []string) bool {
+	return ig.repo != nil && ig.repo.tracks(names[ig.repoDepth:])
 }
 
-// inheritedRules returns the rules that the folders above start lay on it: those
-// up to the git root, or up to root outside a repository.
-func inheritedRules(root, start string) ignoreRules {
+// enter returns the ignorer for the entries of dir, whose path has depth names.
+func (ig ignorer) enter(ctx context.Context, dir string, depth int, hasGit, hasIgnore bool) ignorer {
+	var texts []string
+	if hasGit {
+		// The rules of an outer repository do not reach into an inner one.
+		ig = ignorer{repoDepth: depth}
+		ig.repo, texts = openRepository(ctx, dir)
+	}
+	if hasIgnore {
+		texts = append(texts, readText(filepath.Join(dir, ignoreName)))
+	}
+	for _, text := range texts {
+		ig.rules = slices.Concat(ig.rules, parseRules(text, depth, ig.repo != nil && ig.repo.ignoreCase))
+	}
+	return ig
+}
+
+// ignorerAbove returns the rules that the folders above start lay on it: those up to the top of the repository, or up
+// to root outside a repository.
+func ignorerAbove(ctx context.Context, root, start string) ignorer {
 	dirs := []string{start}
 	for dir := start; !hasGit(dir); {
 		parent := filepath.Dir(dir)
@@ -53,46 +70,20 @@ func inheritedRules(root, start string) ignoreRules {
 		dir = parent
 		dirs = append(dirs, dir)
 	}
-	var rules ignoreRules
+	var ig ignorer
 	names, ignored := split(start), false
 	for i := len(dirs) - 1; i > 0; i-- {
 		depth := len(names) - i
-		rules = rules.enter(dirs[i], depth, hasGit(dirs[i]), true)
-		ignored = ignored || rules.ignores(names[:depth+1], true)
+		ig = ig.enter(ctx, dirs[i], depth, hasGit(dirs[i]), true)
+		ignored = ignored || ig.excludes(names[:depth+1], true)
 	}
 	if ignored {
-		// Start was asked for by name, and a rule such as vendor/** would hide
-		// all that is in it.
-		rules = slices.DeleteFunc(rules, func(r rule) bool {
+		// Start was asked for by name, and a rule such as vendor/** would hide all that is in it.
+		ig.rules = slices.DeleteFunc(ig.rules, func(r rule) bool {
 			return !r.negated && r.matchesAnyName() && r.matches(names, true)
 		})
 	}
-	return rules
-}
-
-func hasGit(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, gitName))
-	return err == nil
-}
-
-// excludePath finds info/exclude for the repository at dir. In a submodule or a
-// linked worktree, .git is a file that points elsewhere.
-func excludePath(dir string) string {
-	gitDir := filepath.Join(dir, gitName)
-	if target, ok := strings.CutPrefix(readText(gitDir), "gitdir:"); ok {
-		gitDir = resolve(dir, target)
-		gitDir = resolve(gitDir, readText(filepath.Join(gitDir, "commondir")))
-	}
-	// Git follows a symlink here, unlike at a .gitignore.
-	path, _ := filepath.EvalSymlinks(filepath.Join(gitDir, "info", "exclude"))
-	return path
-}
-
-func resolve(dir, path string) string {
-	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
+	return ig
 }
 
 // readText returns the content of a regular file, or "" if there is none to read.

@@ -8,13 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func git(t *testing.T, dir, stdin string, args ...string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "git", append([]string{"-c", "core.ignoreCase=false"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), "git", args...)
 	// A bare environment keeps out the user's own rules, and a hook's GIT_DIR.
 	cmd.Env = []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + os.Getenv("PATH")}
 	cmd.Dir, cmd.Stdin = dir, strings.NewReader(stdin)
@@ -69,6 +70,7 @@ func TestIgnoreAgreesWithGit(t *testing.T) {
 	}
 	dir := tr.write(t)
 	git(t, dir, "", "init", "--quiet")
+	git(t, dir, "", "config", "core.ignoreCase", "false")
 	must(t, os.MkdirAll(filepath.Join(dir, ".git/info"), 0o755))
 	must(t, os.WriteFile(filepath.Join(dir, ".git/info/exclude"), []byte("excluded\n"), 0o644))
 
@@ -85,5 +87,43 @@ func TestIgnoreAgreesWithGit(t *testing.T) {
 			t.Errorf("%q under %q, and %q in a/: git says ignored = %v",
 				path, tr[folder+"/"+ignoreName], tr[folder+"/a/"+ignoreName], ignored[path])
 		}
+	}
+}
+
+// Each change follows a search, so the answers that are kept from git must be renewed too.
+func TestListAgreesWithGitSettings(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	dir := tree{".gitignore": "*.log\nout/\n[!k]y\n.config\n.gitconfig\nran", ".config/git/ignore": "default", "mine": "named"}.
+		with("a.log", "b.log", "C.LOG", "Ky", "out/a", "out/deep/b", "out/deep/c", "out/other/d", "out.go", "default", "named").write(t)
+	t.Setenv("HOME", dir)
+	t.Setenv("XDG_CONFIG_HOME", "")
+	var before []string
+	for _, change := range [][]string{
+		{"init", "--quiet"},
+		{"add", "--force", "a.log", "out/deep/b"},
+		{"config", "core.ignoreCase", "yes"},
+		{"config", "--global", "core.excludesFile", "~/mine"},
+	} {
+		git(t, dir, "", change...)
+		want := strings.Fields(git(t, dir, "", "ls-files", "--cached", "--others", "--exclude-standard"))
+		files, err := List(t.Context(), Scope{Root: dir, Start: dir}, "")
+		must(t, err)
+		var got []string
+		for path := range files {
+			got = append(got, strings.TrimPrefix(path, dir+"/"))
+		}
+		slices.Sort(got)
+		slices.Sort(want)
+		if !slices.Equal(got, want) || slices.Equal(got, before) {
+			t.Errorf("after git %q: got %q, want %q, had %q", change, got, want, before)
+		}
+		before = got
+	}
+	git(t, dir, "", "config", "core.fsmonitor", "touch ran #")
+	search(t, Query{Pattern: "hit"}, dir, "", "")
+	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil {
+		t.Error("a search ran the repository's file system monitor")
 	}
 }

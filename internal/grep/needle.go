@@ -49,7 +49,8 @@ func (n *needle) index(text []byte, from int) int {
 		if skip < 0 {
 			return len(text)
 		}
-		if i += skip; n.begins(text[i:]) {
+		i += skip
+		if n.begins(text[i:]) {
 			return i
 		}
 		i++

@@ -35,10 +35,20 @@ func (s *byteSet) add(lo, hi byte) {
 	}
 }
 
+// addOtherCase adds the other case of each ASCII letter in the set. Git folds no other letters.
+func (s *byteSet) addOtherCase() {
+	for c := byte('a'); c <= 'z'; c++ {
+		if s.has(c) || s.has(c-caseBit) {
+			s.add(c, c)
+			s.add(c-caseBit, c-caseBit)
+		}
+	}
+}
+
 func (s byteSet) inverse() byteSet { return byteSet{^s[0], ^s[1], ^s[2], ^s[3]} }
 
 // parseRules drops malformed lines, which in git match nothing.
-func parseRules(text string, depth int) []rule {
+func parseRules(text string, depth int, ignoreCase bool) []rule {
 	var rules []rule
 	for line := range strings.SplitSeq(strings.TrimPrefix(text, bom), "\n") {
 		line = trimSpaces(strings.TrimSuffix(line, "\r"))
@@ -49,7 +59,8 @@ func parseRules(text string, depth int) []rule {
 		line, r.negated = strings.CutPrefix(line, "!")
 		line, r.foldersOnly = strings.CutSuffix(line, "/")
 		r.anchored = strings.Contains(line, "/")
-		if r.segments = parseSegments(strings.TrimPrefix(line, "/")); r.segments != nil {
+		r.segments = parseSegments(strings.TrimPrefix(line, "/"), ignoreCase)
+		if r.segments != nil {
 			rules = append(rules, r)
 		}
 	}
@@ -65,7 +76,7 @@ func trimSpaces(line string) string {
 	return trimmed
 }
 
-func parseSegments(pattern string) []segment {
+func parseSegments(pattern string, ignoreCase bool) []segment {
 	var segments []segment
 	var current segment
 	for pattern != "" {
@@ -77,14 +88,18 @@ func parseSegments(pattern string) []segment {
 		case '?':
 			t.set, pattern = byteSet{}.inverse(), pattern[1:]
 		case '[':
-			t.set, pattern, ok = parseClass(pattern[1:])
+			t.set, pattern, ok = parseClass(pattern[1:], ignoreCase)
 		default:
 			var c byte
-			if c, pattern, ok = cutByte(pattern); c == '/' {
+			c, pattern, ok = cutByte(pattern)
+			if c == '/' {
 				segments, current = append(segments, current), nil
 				continue
 			}
 			t.set.add(c, c)
+			if ignoreCase {
+				t.set.addOtherCase()
+			}
 		}
 		if !ok {
 			return nil
@@ -100,14 +115,15 @@ func parseSegments(pattern string) []segment {
 
 // cutByte takes one byte, which a backslash may precede.
 func cutByte(pattern string) (c byte, rest string, ok bool) {
-	if pattern = strings.TrimPrefix(pattern, `\`); pattern == "" {
+	pattern = strings.TrimPrefix(pattern, `\`)
+	if pattern == "" {
 		return 0, "", false
 	}
 	return pattern[0], pattern[1:], true
 }
 
 // parseClass reads what follows a [, up to and including its ].
-func parseClass(pattern string) (set byteSet, rest string, ok bool) {
+func parseClass(pattern string, ignoreCase bool) (set byteSet, rest string, ok bool) {
 	negated := strings.HasPrefix(pattern, "!") || strings.HasPrefix(pattern, "^")
 	if negated {
 		pattern = pattern[1:]
@@ -121,13 +137,17 @@ func parseClass(pattern string) (set byteSet, rest string, ok bool) {
 			continue
 		}
 		var lo, hi byte
-		if lo, pattern, ok = cutByte(pattern); ok && len(pattern) > 1 && pattern[0] == '-' && pattern[1] != ']' {
+		lo, pattern, ok = cutByte(pattern)
+		if ok && len(pattern) > 1 && pattern[0] == '-' && pattern[1] != ']' {
 			hi, pattern, ok = cutByte(pattern[1:])
 		}
 		if !ok {
 			return set, "", false
 		}
 		set.add(lo, max(lo, hi))
+	}
+	if ignoreCase {
+		set.addOtherCase()
 	}
 	if negated {
 		set = set.inverse()

@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 	"unicode/utf8"
+
+	"hashline-ls/internal/disk"
 )
 
 const (
@@ -16,18 +18,24 @@ const (
 // A scanner streams files through one buffer. It serves one goroutine.
 type scanner struct {
 	*matcher
-	buf  []byte
-	long *state // how far the dfa has come in a line that is longer than buf
+	buf     []byte
+	long    *state // how far the dfa has come in a line that is longer than buf
+	skipped Skipped
 }
 
 // matchFile reports whether path is a searchable text file with a matching line.
 func (s *scanner) matchFile(ctx context.Context, path string) bool {
 	f, size, ok := openRegular(path)
 	if !ok {
+		s.skipped.Unreadable++
 		return false
 	}
 	defer f.Close()
-	return size <= MaxFileSize && s.matchStream(ctx, f, int(size))
+	if size > MaxFileSize {
+		s.skipped.TooLarge++
+		return false
+	}
+	return s.matchStream(ctx, f, int(size))
 }
 
 // matchStream trusts size, which saves the read that would only report the end.
@@ -42,12 +50,25 @@ func (s *scanner) matchStream(ctx context.Context, r io.Reader, size int) bool {
 			left, err = 0, nil // the file has shrunk
 		}
 		text := s.buf[:kept+n]
-		// Reading goes on after a match, because a later NUL overrules it.
-		if err != nil || ctx.Err() != nil || bytes.IndexByte(text[kept:], 0) >= 0 {
+		if err != nil {
+			s.skipped.Unreadable++
 			return false
 		}
 		if first {
+			if decoder := disk.Decoder(text); decoder != nil {
+				// The file is UTF-16 or UTF-32, and takes less than twice its size as UTF-8.
+				whole := io.MultiReader(bytes.NewReader(bytes.Clone(text)), r)
+				return s.matchStream(ctx, decoder.Reader(whole), 2*size)
+			}
 			text = bytes.TrimPrefix(text, []byte(bom))
+		}
+		// Reading goes on after a match, because a later NUL makes the file binary.
+		if bytes.IndexByte(text[kept:], 0) >= 0 {
+			s.skipped.Binary++
+			return false
+		}
+		if ctx.Err() != nil {
+			return false
 		}
 		var rest []byte
 		if !found {

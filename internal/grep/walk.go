@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"hashline-ls/internal/disk"
 )
 
 const separator = string(filepath.Separator)
@@ -41,36 +43,39 @@ type walker struct {
 	glob      glob
 	rootDepth int
 	open      map[string][]entry // by folder; names may repeat
+	leaveOut  func(path string) bool
+	skipped   Skipped
 	pending   []file
 	emit      func([]file)
 }
 
-// walk hands emit the files to search, in order and in batches that emit may keep.
-func walk(ctx context.Context, root, start string, open []string, g glob, emit func([]file)) {
-	root, start = filepath.Clean(root), filepath.Clean(start)
-	w := walker{ctx: ctx, glob: g, rootDepth: len(split(root)), open: openEntries(open), emit: emit}
+// walk hands emit the files of a scope, in order and in batches that emit may keep.
+func walk(ctx context.Context, scope Scope, g glob, emit func([]file)) Skipped {
+	root, start := filepath.Clean(scope.Root), filepath.Clean(scope.Start)
+	w := walker{ctx: ctx, glob: g, rootDepth: len(split(root)), open: openEntries(scope.Open), leaveOut: scope.LeaveOut, emit: emit}
 	var k kind
 	if info, err := os.Lstat(start); err == nil {
 		k = kindOf(info.Mode())
 	}
-	if slices.Contains(open, start) {
+	if slices.Contains(scope.Open, start) {
 		k |= openFile
 	}
 	names := split(start)
-	if k&anyFile != 0 && g.admitsFile(names[min(w.rootDepth, len(names)-1):]) {
-		w.add(file{start, k&openFile != 0})
+	if k&anyFile != 0 {
+		w.file(strings.TrimSuffix(start, names[len(names)-1]), names, k, ignorer{})
 	}
 	if k&diskFolder != 0 || w.open[start] != nil {
-		w.folder(start, names, k, inheritedRules(root, start))
+		w.folder(start, names, k, ignorerAbove(ctx, root, start))
 	}
 	w.flush()
+	return w.skipped
 }
 
 // folder walks dir, whose path is made of names, under the rules from above it.
-func (w *walker) folder(dir string, names []string, k kind, rules ignoreRules) {
+func (w *walker) folder(dir string, names []string, k kind, ig ignorer) {
 	entries := w.list(dir, k)
 	if k&diskFolder != 0 {
-		rules = rules.enter(dir, len(names), holds(entries, gitName), holds(entries, ignoreName))
+		ig = ig.enter(w.ctx, dir, len(names), holds(entries, gitName), holds(entries, ignoreName))
 	}
 	prefix := strings.TrimSuffix(dir, separator) + separator
 	names = append(names, "")
@@ -82,23 +87,54 @@ func (w *walker) folder(dir string, names []string, k kind, rules ignoreRules) {
 			continue
 		}
 		names[len(names)-1] = e.name
-		fromRoot := names[min(w.rootDepth, len(names)-1):]
-		if e.kind&anyFile != 0 && w.glob.admitsFile(fromRoot) && !rules.ignores(names, false) {
-			w.add(file{prefix + e.name, e.kind&openFile != 0})
+		if e.kind&anyFile != 0 {
+			w.file(prefix, names, e.kind, ig)
 		}
-		if e.kind&anyFolder != 0 && w.glob.admitsFolder(fromRoot) && !rules.ignores(names, true) {
-			w.folder(prefix+e.name, names, e.kind, rules)
+		if e.kind&anyFolder == 0 || !w.glob.admitsFolder(w.fromRoot(names)) {
+			continue
+		}
+		inner := ig
+		inner.inIgnored = ig.excludes(names, true)
+		if inner.inIgnored && !ig.tracks(names) {
+			w.skipped.Ignored++
+		} else {
+			w.folder(prefix+e.name, names, e.kind, inner)
 		}
 	}
 	// Under a narrow glob, a batch could otherwise wait for the whole walk.
 	w.flush()
 }
 
+// file takes or skips one file. The prefix is its folder's path with a final separator.
+func (w *walker) file(prefix string, names []string, k kind, ig ignorer) {
+	name := names[len(names)-1]
+	if !w.glob.admitsFile(w.fromRoot(names)) || name[0] == '.' && disk.IsDraft(name) {
+		return
+	}
+	path := prefix + name
+	switch {
+	case w.leaveOut != nil && w.leaveOut(path):
+		w.skipped.LeftOut++
+	case ig.excludes(names, false) && !ig.tracks(names):
+		w.skipped.Ignored++
+	default:
+		w.pending = append(w.pending, file{path, k&openFile != 0})
+	}
+	if len(w.pending) == batchSize {
+		w.flush()
+	}
+}
+
+func (w *walker) fromRoot(names []string) []string { return names[min(w.rootDepth, len(names)-1):] }
+
 // list merges what the disk and the editor have in dir, sorted by name.
 func (w *walker) list(dir string, k kind) []entry {
 	var onDisk []fs.DirEntry
 	if k&diskFolder != 0 {
-		onDisk, _ = os.ReadDir(dir) // an unreadable folder is as good as empty
+		var err error
+		if onDisk, err = os.ReadDir(dir); err != nil {
+			w.skipped.Unreadable++
+		}
 	}
 	all := make([]entry, 0, len(onDisk))
 	for _, e := range onDisk {
@@ -118,12 +154,6 @@ func (w *walker) list(dir string, k kind) []entry {
 		}
 	}
 	return merged
-}
-
-func (w *walker) add(f file) {
-	if w.pending = append(w.pending, f); len(w.pending) == batchSize {
-		w.flush()
-	}
 }
 
 func (w *walker) flush() {
