@@ -77,13 +77,13 @@ func checkAgainst(t *testing.T, d *Document, text string) {
 		}
 		ids[line.ID()] = true
 	}
-	traces := slices.Collect(d.Traces(0, d.Len()+2))
-	if !slices.IsSortedFunc(traces, compareTraces) {
-		t.Fatalf("traces out of order: %+v", traces)
+	tombstones := slices.Collect(d.Tombstones(0, d.Len()+2))
+	if !slices.IsSortedFunc(tombstones, compareTombstones) {
+		t.Fatalf("tombstones out of order: %+v", tombstones)
 	}
-	for _, trace := range traces {
-		if trace.Kind != Scar && ids[trace.Born] || trace.Kind == Changed && trace.Line >= d.Len() {
-			t.Fatalf("trace %+v doubles a line or lies on none in %q", trace, text)
+	for _, tombstone := range tombstones {
+		if tombstone.Kind != Disturbed && ids[tombstone.Born] || tombstone.Kind == Changed && tombstone.Line >= d.Len() {
+			t.Fatalf("tombstone %+v doubles a line or lies on none in %q", tombstone, text)
 		}
 	}
 }
@@ -251,7 +251,7 @@ func TestVimDialect(t *testing.T) {
 	}
 }
 
-func TestTracesStayBounded(t *testing.T) {
+func TestTombstonesStayBounded(t *testing.T) {
 	d := New("a\nb\nc\n", LSP)
 	first := d.Look()
 	for range 5000 {
@@ -259,9 +259,9 @@ func TestTracesStayBounded(t *testing.T) {
 		d.Look()
 		d, _ = d.Change(Position{1, 0}, Position{2, 0}, "", UTF8)
 	}
-	traces := slices.Collect(d.Traces(0, 4))
-	if len(traces) > fadeAbove || traces[0].Kind != Scar || traces[0].Line != 1 || traces[0].Died < first {
-		t.Errorf("%d traces, starting with %+v", len(traces), traces[0])
+	tombstones := slices.Collect(d.Tombstones(0, 4))
+	if len(tombstones) > compactAbove || tombstones[0].Kind != Disturbed || tombstones[0].Line != 1 || tombstones[0].Died < first {
+		t.Errorf("%d tombstones, starting with %+v", len(tombstones), tombstones[0])
 	}
 }
 

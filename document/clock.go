@@ -23,7 +23,7 @@ func (c *clock) take(count int) Time {
 func (c *clock) lookedSince(t Time) bool { return Time(c.looked.Load()) > t }
 
 // Look returns the present time and notes that someone may keep the IDs of the present lines.
-// Only lines that have been looked at leave a trace, so typing that nobody reads costs no memory.
+// Only lines that have been looked at leave a tombstone, so typing that nobody reads costs no memory.
 func (d *Document) Look() Time {
 	now := d.clock.take(1)
 	d.clock.looked.Store(uint64(now))
@@ -46,3 +46,6 @@ func (c *clock) identify(lines []Line) {
 		}
 	}
 }
+
+// SharesHistory reports whether two documents derive from the same one, so that their IDs and times can be compared.
+func (d *Document) SharesHistory(other *Document) bool { return d.clock == other.clock }

@@ -23,10 +23,10 @@ func New(text string, dialect Dialect) *Document {
 // best alignment of the two texts agrees on where it went.
 func (d *Document) Follow(text string, dialect Dialect) *Document {
 	w := d.window(0, d.root.lines)
-	return follow(d.clock, w.lines, w.traces, text, dialect)
+	return follow(d.clock, w.lines, w.tombstones, text, dialect)
 }
 
-func follow(clock *clock, old []Line, traces []Trace, text string, dialect Dialect) *Document {
+func follow(clock *clock, old []Line, tombstones []Tombstone, text string, dialect Dialect) *Document {
 	d := &Document{clock: clock, dialect: dialect}
 	text, d.bom = strings.CutPrefix(text, byteOrderMark)
 	lines := Split(text, dialect)
@@ -34,7 +34,7 @@ func follow(clock *clock, old []Line, traces []Trace, text string, dialect Diale
 		lines = endLastLine(lines)
 	}
 	w := window{lines: withTail(lines), orders: []uint64{0}}
-	w.traces = follower{clock: clock}.follow(old, traces, w.lines)
+	w.tombstones = follower{clock: clock}.follow(old, tombstones, w.lines)
 	d.root = newRoot(w.leaves(math.MaxUint64))
 	return d
 }

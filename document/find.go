@@ -82,15 +82,15 @@ func (n *node) find(id ID, start, from, to int) (Place, bool) {
 			return Place{Line: start + i, Hash: line.Hash}, true
 		}
 	}
-	for _, trace := range n.chunk.traces {
-		if trace.Born == id && trace.Kind != Scar {
+	for _, tombstone := range n.chunk.tombstones {
+		if tombstone.Born == id && tombstone.Kind != Disturbed {
 			fate := WasChanged
-			if trace.hash == mistakable {
+			if tombstone.hash == unknownText {
 				fate = Lost
-			} else if trace.Kind == Removed {
+			} else if tombstone.Kind == Removed {
 				fate = WasRemoved
 			}
-			return Place{Line: start + trace.Line, Fate: fate, Hash: trace.hash}, true
+			return Place{Line: start + tombstone.Line, Fate: fate, Hash: tombstone.hash}, true
 		}
 	}
 	return Place{}, false

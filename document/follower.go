@@ -12,7 +12,7 @@ type cut struct {
 // follower passes identities from old lines to the new lines that replace them.
 //
 // Text that a ranged change left in place keeps its identity. Of the text that was replaced, only before and after
-// are known, so lines are matched by [Align]. Old lines that find no match become traces, and a trace whose text
+// are known, so lines are matched by [Align]. Old lines that find no match become tombstones, and a tombstone whose text
 // is back in its place becomes a line again.
 type follower struct {
 	clock *clock
@@ -21,53 +21,53 @@ type follower struct {
 
 	old, new []Line
 	now      Time
-	placed   []Trace // the result, numbered by new lines
+	placed   []Tombstone // the result, numbered by new lines
 	// ends are the identities that the first and last new line took over from surviving text.
-	ends [2]Trace
+	ends [2]Tombstone
 }
 
-// follow gives every new line an ID, and returns the traces among the new lines.
-func (f follower) follow(old []Line, traces []Trace, lines []Line) []Trace {
+// follow gives every new line an ID, and returns the tombstones among the new lines.
+func (f follower) follow(old []Line, tombstones []Tombstone, lines []Line) []Tombstone {
 	f.old, f.new, f.now = old, lines, f.clock.take(1)
 	f.ranged = f.ranged && len(lines) > 0
 	if len(lines) > 0 && f.moved[lines[0].ID()] {
-		f.scar(0, 0)
-		f.scar(len(lines), 0)
+		f.disturb(0, 0)
+		f.disturb(len(lines), 0)
 	}
 	oldStart, newStart := 0, 0
 	for newEnd, oldEnd := range f.match() {
 		if oldEnd < 0 {
 			continue
 		}
-		count, _ := slices.BinarySearchFunc(traces, Trace{Line: int(oldEnd), Kind: Changed}, compareTraces)
-		f.settle(traces[:count], oldStart, int(oldEnd), newStart, newEnd)
-		for traces = traces[count:]; len(traces) > 0 && traces[0].Line == int(oldEnd); traces = traces[1:] {
-			trace := traces[0]
-			trace.Line = newEnd
-			f.placed = append(f.placed, trace)
+		count, _ := slices.BinarySearchFunc(tombstones, Tombstone{Line: int(oldEnd), Kind: Changed}, compareTombstones)
+		f.settle(tombstones[:count], oldStart, int(oldEnd), newStart, newEnd)
+		for tombstones = tombstones[count:]; len(tombstones) > 0 && tombstones[0].Line == int(oldEnd); tombstones = tombstones[1:] {
+			tombstone := tombstones[0]
+			tombstone.Line = newEnd
+			f.placed = append(f.placed, tombstone)
 		}
 		oldStart, newStart = int(oldEnd)+1, newEnd+1
 	}
-	f.settle(traces, oldStart, len(old), newStart, len(lines))
+	f.settle(tombstones, oldStart, len(old), newStart, len(lines))
 	f.markSplit()
 	f.clock.identify(lines)
-	slices.SortStableFunc(f.placed, compareTraces)
+	slices.SortStableFunc(f.placed, compareTombstones)
 	return f.placed
 }
 
-// dying returns the trace that an old line would leave.
-func (f *follower) dying(index int) Trace {
+// dying returns the tombstone that an old line would leave.
+func (f *follower) dying(index int) Tombstone {
 	line := &f.old[index]
-	return Trace{Line: index, Born: line.ID(), Died: f.now, hash: line.Hash, to: int32(len(line.Text))}
+	return Tombstone{Line: index, Born: line.ID(), Died: f.now, hash: line.Hash, to: int32(len(line.Text))}
 }
 
-func (f *follower) scar(line int, born Time) {
-	f.placed = append(f.placed, Trace{Kind: Scar, Line: line, Born: born, Died: f.now})
+func (f *follower) disturb(line int, born Time) {
+	f.placed = append(f.placed, Tombstone{Kind: Disturbed, Line: line, Born: born, Died: f.now})
 }
 
-// survival tells whether text of an old line, or of a trace on one, lives on in the first new line and in the last,
+// survival tells whether text of an old line, or of a tombstone on one, lives on in the first new line and in the last,
 // and whether all of it does.
-func (f *follower) survival(t Trace) (first, last, whole bool) {
+func (f *follower) survival(t Tombstone) (first, last, whole bool) {
 	if !f.ranged || t.Kind != Changed {
 		return false, false, false
 	}
@@ -84,7 +84,7 @@ func (f *follower) survival(t Trace) (first, last, whole bool) {
 
 // reclaim gives an identity to the new line that holds its surviving text, if that line is free and reads the same.
 // It returns that line, or -1.
-func (f *follower) reclaim(t Trace) int {
+func (f *follower) reclaim(t Tombstone) int {
 	first, last, whole := f.survival(t)
 	if !whole && len(f.old) > 1 {
 		return -1 // it is at the edge of a replaced range, which alignment judges as a whole
@@ -104,8 +104,8 @@ func (f *follower) reclaim(t Trace) int {
 	return line
 }
 
-// carried returns a trace with surviving text as it lies on the first or last new line.
-func (f *follower) carried(t Trace, line int) Trace {
+// carried returns a tombstone with surviving text as it lies on the first or last new line.
+func (f *follower) carried(t Tombstone, line int) Tombstone {
 	first, last, _ := f.survival(t)
 	length := int32(len(f.new[line].Text))
 	growth := length - int32(len(f.old[t.Line].Text))

@@ -18,16 +18,16 @@ func (a *aligner) landmarks(before, after []item) [][2]int {
 	upTo, longest := runLengths(len(pairs), func(i int) int { return pairs[i][0] })
 	onFrom, _ := runLengths(len(pairs), func(i int) int { return -pairs[last-i][0] })
 	// A pair is in every longest run if no other can stand at its place in one.
-	rivals, chosen := make([]int, longest), make([][2]int, longest)
+	contenders, chosen := make([]int, longest), make([][2]int, longest)
 	for i, pair := range pairs {
 		if upTo[i]+onFrom[last-i]-1 == longest {
-			rivals[upTo[i]-1]++
+			contenders[upTo[i]-1]++
 			chosen[upTo[i]-1] = pair
 		}
 	}
 	landmarks := chosen[:0]
 	for place, pair := range chosen {
-		if rivals[place] == 1 {
+		if contenders[place] == 1 {
 			landmarks = append(landmarks, pair)
 		}
 	}

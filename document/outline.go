@@ -8,7 +8,7 @@ import (
 // ErrBadOutline reports an outline that is cut short or inconsistent.
 var ErrBadOutline = errors.New("the outline is damaged")
 
-// Outline is a document without its text: the hashes and identities of its lines, and its traces.
+// Outline is a document without its text: the hashes and identities of its lines, and its tombstones.
 // It lets lines be followed into a later text, in this process or another.
 type Outline []byte
 
@@ -22,7 +22,7 @@ func (d *Document) Outline() Outline {
 		data = binary.AppendVarint(data, int64(line.ID()-previous))
 		previous = line.ID()
 	}
-	for t := range d.Traces(0, d.root.lines+1) {
+	for t := range d.Tombstones(0, d.root.lines+1) {
 		for _, field := range [...]uint64{uint64(t.Line), uint64(t.Born), uint64(t.Died), t.hash, uint64(t.from), uint64(t.to), uint64(t.Kind)} {
 			data = binary.AppendUvarint(data, field)
 		}
@@ -57,7 +57,7 @@ func (o Outline) Follow(text string, dialect Dialect, now Time) (*Document, erro
 		lines[i].setID(id)
 		o = o[8+size:]
 	}
-	var traces []Trace
+	var tombstones []Tombstone
 	for len(o) > 0 {
 		var f [7]uint64
 		for i := range f {
@@ -66,14 +66,14 @@ func (o Outline) Follow(text string, dialect Dialect, now Time) (*Document, erro
 			}
 			o = o[size:]
 		}
-		if f[0] > count || f[6] > uint64(Scar) || f[0] == count && f[6] == uint64(Changed) {
+		if f[0] > count || f[6] > uint64(Disturbed) || f[0] == count && f[6] == uint64(Changed) {
 			return nil, ErrBadOutline
 		}
-		traces = append(traces, Trace{int(f[0]), Time(f[1]), Time(f[2]), f[3], int32(f[4]), int32(f[5]), TraceKind(f[6])})
+		tombstones = append(tombstones, Tombstone{int(f[0]), Time(f[1]), Time(f[2]), f[3], int32(f[4]), int32(f[5]), TombstoneKind(f[6])})
 		now = max(now, Time(f[2]))
 	}
 	c := &clock{}
 	c.now.Store(uint64(now) + 1)
 	c.looked.Store(uint64(now) + 1)
-	return follow(c, lines, traces, text, dialect), nil
+	return follow(c, lines, tombstones, text, dialect), nil
 }

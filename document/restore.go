@@ -7,21 +7,21 @@ import (
 
 var blankHash = NewLine("", LF).Hash
 
-// restore gives back their identity to the traces whose text has returned among the new lines [from, to).
+// restore gives back their identity to the tombstones whose text has returned among the new lines [from, to).
 // It returns the line that each has become, or -1.
-func (f *follower) restore(gone []Trace, old []Line, from, to int) []int {
+func (f *follower) restore(gone []Tombstone, old []Line, from, to int) []int {
 	restored := slices.Repeat([]int{-1}, len(gone))
 	var survivors, erased []int
-	for i, trace := range gone {
-		if trace.Kind == Scar || trace.Died == f.now {
+	for i, tombstone := range gone {
+		if tombstone.Kind == Disturbed || tombstone.Died == f.now {
 			continue
 		}
-		first, last, whole := f.survival(trace)
+		first, last, whole := f.survival(tombstone)
 		survives := (first || last) && (whole || len(f.old) == 1)
 		if survives {
 			survivors = append(survivors, i)
 		}
-		if !survives || trace.from == trace.to && trace.hash != blankHash {
+		if !survives || tombstone.from == tombstone.to && tombstone.hash != blankHash {
 			erased = append(erased, i)
 		}
 	}
@@ -54,11 +54,11 @@ func (f *follower) restore(gone []Trace, old []Line, from, to int) []int {
 		return restored
 	}
 	for _, i := range erased {
-		if trace, line := gone[i], revived[i]; line >= 0 {
-			if trace.Kind == Removed {
-				f.noteAbsence(trace, line)
+		if tombstone, line := gone[i], revived[i]; line >= 0 {
+			if tombstone.Kind == Removed {
+				f.noteAbsence(tombstone, line)
 			}
-			f.new[line].setID(trace.Born)
+			f.new[line].setID(tombstone.Born)
 		}
 	}
 	return revived
@@ -73,16 +73,16 @@ func textsOf(lines []Line) map[uint64]bool {
 }
 
 // partly reports whether only some of the lines that one change removed would come back, which no undo does.
-func partly(gone []Trace, lines []int) bool {
+func partly(gone []Tombstone, lines []int) bool {
 	back := map[Time]bool{}
-	for i, trace := range gone {
-		if trace.Kind != Removed {
+	for i, tombstone := range gone {
+		if tombstone.Kind != Removed {
 			continue
 		}
-		if others, met := back[trace.Died]; met && others != (lines[i] >= 0) {
+		if others, met := back[tombstone.Died]; met && others != (lines[i] >= 0) {
 			return true
 		}
-		back[trace.Died] = lines[i] >= 0
+		back[tombstone.Died] = lines[i] >= 0
 	}
 	return false
 }
@@ -94,17 +94,17 @@ func (f *follower) markSplit() {
 	if f.tail == 0 || len(f.new) <= len(f.old) || f.new[last].ID() == 0 || f.new[last].ID() == f.old[len(f.old)-1].ID() {
 		return
 	}
-	for _, trace := range f.placed {
-		if trace.Line > last && trace.Died < f.now {
-			f.placed = append(f.placed, Trace{Kind: Scar, Line: last, Born: trace.Born, Died: trace.Died})
+	for _, tombstone := range f.placed {
+		if tombstone.Line > last && tombstone.Died < f.now {
+			f.placed = append(f.placed, Tombstone{Kind: Disturbed, Line: last, Born: tombstone.Born, Died: tombstone.Died})
 		}
 	}
 }
 
 // noteAbsence marks the place of a line that has come back, if someone may have seen the text without it.
-func (f *follower) noteAbsence(t Trace, line int) {
+func (f *follower) noteAbsence(t Tombstone, line int) {
 	if f.clock.lookedSince(t.Died) {
-		f.scar(line, t.Died)
-		f.scar(line+1, t.Died)
+		f.disturb(line, t.Died)
+		f.disturb(line+1, t.Died)
 	}
 }

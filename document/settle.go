@@ -2,22 +2,22 @@ package document
 
 import "slices"
 
-// settle deals with one stretch between matched lines: the old lines [oldFrom, oldTo) and their traces have given way
-// to the new lines [newFrom, newTo). Whatever is not restored there stays behind as a trace.
-func (f *follower) settle(traces []Trace, oldFrom, oldTo, newFrom, newTo int) {
-	var gone []Trace
+// settle deals with one stretch between matched lines: the old lines [oldFrom, oldTo) and their tombstones have given way
+// to the new lines [newFrom, newTo). Whatever is not restored there stays behind as a tombstone.
+func (f *follower) settle(tombstones []Tombstone, oldFrom, oldTo, newFrom, newTo int) {
+	var gone []Tombstone
 	for i := oldFrom; i < oldTo; i++ {
-		for ; len(traces) > 0 && traces[0].Line <= i; traces = traces[1:] {
-			gone = append(gone, traces[0])
+		for ; len(tombstones) > 0 && tombstones[0].Line <= i; tombstones = tombstones[1:] {
+			gone = append(gone, tombstones[0])
 		}
 		switch line := &f.old[i]; {
 		case f.moved[line.ID()]:
-			gone = append(gone, Trace{Kind: Scar, Line: i, Died: f.now})
+			gone = append(gone, Tombstone{Kind: Disturbed, Line: i, Died: f.now})
 		case f.clock.lookedSince(line.ID()) && !line.isTail():
 			gone = append(gone, f.dying(i))
 		}
 	}
-	gone = append(gone, traces...)
+	gone = append(gone, tombstones...)
 	if len(gone) == 0 {
 		return
 	}
@@ -31,26 +31,26 @@ func (f *follower) settle(traces []Trace, oldFrom, oldTo, newFrom, newTo int) {
 			most[i] = min(line, most[i])
 		}
 	}
-	for i, trace := range gone {
+	for i, tombstone := range gone {
 		if restored[i] >= 0 {
 			least = max(least, restored[i]+1)
 			continue
 		}
-		if first, last, _ := f.survival(trace); trace.Died == f.now && texts[trace.hash] && !first && !last {
-			trace.Kind, trace.hash = Removed, mistakable
+		if first, last, _ := f.survival(tombstone); tombstone.Died == f.now && texts[tombstone.hash] && !first && !last {
+			tombstone.Kind, tombstone.hash = Removed, unknownText
 		}
-		line := min(newFrom+trace.Line-oldFrom, newTo)
-		if trace.Line == oldTo && oldTo > oldFrom {
+		line := min(newFrom+tombstone.Line-oldFrom, newTo)
+		if tombstone.Line == oldTo && oldTo > oldFrom {
 			line = newTo
 		}
-		if last := len(f.new) - 1; f.tail > 0 && trace.Line < len(f.old) && (last > 0 || f.head == 0) {
+		if last := len(f.new) - 1; f.tail > 0 && tombstone.Line < len(f.old) && (last > 0 || f.head == 0) {
 			line = min(line, last) // it was above the text that survives in the last line
 		}
 		line = max(least, min(line, most[i]))
-		if trace = f.rest(trace, line, newTo); trace.Kind == Changed && (trace.Line < newFrom || trace.Line >= newTo) {
-			trace.Kind, trace.Line = Removed, line // what is left of it is part of another line, which has not changed
+		if tombstone = f.rest(tombstone, line, newTo); tombstone.Kind == Changed && (tombstone.Line < newFrom || tombstone.Line >= newTo) {
+			tombstone.Kind, tombstone.Line = Removed, line // what is left of it is part of another line, which has not changed
 		}
-		f.placed = append(f.placed, trace)
+		f.placed = append(f.placed, tombstone)
 	}
 }
 
@@ -58,13 +58,13 @@ func (f *follower) holdsOldText(line int) bool {
 	return line == 0 && f.head > 0 || line == len(f.new)-1 && f.tail > 0
 }
 
-// rest returns a trace as it lies among the new lines: with its surviving text, or else at the given line,
+// rest returns a tombstone as it lies among the new lines: with its surviving text, or else at the given line,
 // which may be the stretch's end.
-func (f *follower) rest(t Trace, line, end int) Trace {
+func (f *follower) rest(t Tombstone, line, end int) Tombstone {
 	first, last, _ := f.survival(t)
 	switch {
 	case t.Kind == Removed && len(f.new) == 1 && f.head > 0 && f.tail > 0 && 0 < t.Line && t.Line < len(f.old):
-		t.Line, t.hash = line, mistakable // its place is now in the middle of a line
+		t.Line, t.hash = line, unknownText // its place is now in the middle of a line
 	case t.Kind != Changed:
 		t.Line = line
 	case first:
@@ -85,9 +85,9 @@ func (f *follower) rest(t Trace, line, end int) Trace {
 	return t
 }
 
-// apart turns a trace into a removal if the line that it lies on is another line that existed beside it,
+// apart turns a tombstone into a removal if the line that it lies on is another line that existed beside it,
 // as when a blank line is joined to the line above.
-func (f *follower) apart(t Trace) Trace {
+func (f *follower) apart(t Tombstone) Tombstone {
 	host := f.ends[min(t.Line, 1)]
 	sharesText := t.from < host.to && host.from < t.to
 	if host.Born == 0 || sharesText || t.Born > host.Died || host.Born > t.Died {

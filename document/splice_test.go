@@ -94,3 +94,11 @@ func TestMovedLinesKeepTheirIdentity(t *testing.T) {
 		t.Errorf("the moved line is %+v", place)
 	}
 }
+
+func TestSharedSkipsAllButTheEditedChunks(t *testing.T) {
+	d := New(strings.Repeat("x\n", 10_000), LSP)
+	prefix, suffix := d.Shared(d.Splice([]Hunk{{5000, 5001, newLines("a", "b")}}, true))
+	if prefix > 5000 || suffix > 4999 || prefix+suffix < 10_000-4*chunkLines {
+		t.Errorf("%d and %d lines are shared", prefix, suffix)
+	}
+}

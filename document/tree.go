@@ -14,11 +14,11 @@ const (
 	fanout = 8
 )
 
-// chunk is a run of lines, with the traces of what has gone from among them.
+// chunk is a run of lines, with the tombstones of what has gone from among them.
 type chunk struct {
-	lines   []Line
-	traces  []Trace // in order; Line counts from the chunk's start
-	digests atomic.Pointer[digests]
+	lines      []Line
+	tombstones []Tombstone // in order; Line counts from the chunk's start
+	digests    atomic.Pointer[digests]
 }
 
 // node is a leaf with a chunk, or a branch with children. Children are held by value, so a descent reads
@@ -26,7 +26,7 @@ type chunk struct {
 type node struct {
 	lines, size    int
 	sum, scale     uint64 // a polynomial over the line hashes, and its base to the power of lines
-	oldest, newest ID     // bounds on the IDs of the lines and traces below
+	oldest, newest ID     // bounds on the IDs of the lines and tombstones below
 	order          uint64 // never decreases along the document, and stays with a chunk as it is edited
 	children       []node
 	chunk          *chunk
@@ -48,9 +48,9 @@ func mulAdd(a, b, c uint64) uint64 {
 	return sum
 }
 
-func newLeaf(lines []Line, traces []Trace, order uint64) node {
+func newLeaf(lines []Line, tombstones []Tombstone, order uint64) node {
 	n := node{lines: len(lines), scale: 1, oldest: math.MaxUint64, order: order}
-	n.chunk = &chunk{lines: lines, traces: traces}
+	n.chunk = &chunk{lines: lines, tombstones: tombstones}
 	for i := range lines {
 		line := &lines[i]
 		n.size += line.size()
@@ -58,9 +58,9 @@ func newLeaf(lines []Line, traces []Trace, order uint64) node {
 		n.scale = mulAdd(n.scale, fingerprintBase, 0)
 		n.oldest, n.newest = min(n.oldest, line.ID()), max(n.newest, line.ID())
 	}
-	for _, trace := range traces {
-		if trace.Kind != Scar {
-			n.oldest, n.newest = min(n.oldest, trace.Born), max(n.newest, trace.Born)
+	for _, tombstone := range tombstones {
+		if tombstone.Kind != Disturbed {
+			n.oldest, n.newest = min(n.oldest, tombstone.Born), max(n.newest, tombstone.Born)
 		}
 	}
 	return n

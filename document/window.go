@@ -9,8 +9,8 @@ import (
 type window struct {
 	start, end int // the lines that it was copied from
 	lines      []Line
-	traces     []Trace  // Line counts from start
-	orders     []uint64 // of the chunks copied
+	tombstones []Tombstone // Line counts from start
+	orders     []uint64    // of the chunks copied
 }
 
 // window copies the chunks that hold lines [from, to).
@@ -21,7 +21,7 @@ func (d *Document) window(from, to int) *window {
 			w.start, w.end = start, start
 			w.lines = make([]Line, 0, max(leaf.lines, to-start)+1)
 		}
-		w.join(&window{end: start + leaf.lines, lines: leaf.chunk.lines, traces: leaf.chunk.traces})
+		w.join(&window{end: start + leaf.lines, lines: leaf.chunk.lines, tombstones: leaf.chunk.tombstones})
 		w.orders = append(w.orders, leaf.order)
 	}
 	return w
@@ -29,9 +29,9 @@ func (d *Document) window(from, to int) *window {
 
 // join appends the window that follows.
 func (w *window) join(next *window) {
-	for _, trace := range next.traces {
-		trace.Line += len(w.lines)
-		w.traces = append(w.traces, trace)
+	for _, tombstone := range next.tombstones {
+		tombstone.Line += len(w.lines)
+		w.tombstones = append(w.tombstones, tombstone)
 	}
 	w.lines = append(w.lines, next.lines...)
 	w.orders = append(w.orders, next.orders...)
@@ -41,14 +41,14 @@ func (w *window) join(next *window) {
 // replace puts lines in the place of the document's lines [from, to), and has them take over identities.
 func (w *window) replace(from, to int, lines []Line, f follower) {
 	from, to = from-w.start, to-w.start
-	first, _ := slices.BinarySearchFunc(w.traces, Trace{Line: from, Kind: Removed}, compareTraces)
-	last, _ := slices.BinarySearchFunc(w.traces, Trace{Line: to, Kind: Changed}, compareTraces)
-	shiftTraces(w.traces[first:last], -from)
-	shiftTraces(w.traces[last:], len(lines)-(to-from))
-	traces := f.follow(w.lines[from:to], w.traces[first:last], lines)
-	shiftTraces(traces, from)
+	first, _ := slices.BinarySearchFunc(w.tombstones, Tombstone{Line: from, Kind: Removed}, compareTombstones)
+	last, _ := slices.BinarySearchFunc(w.tombstones, Tombstone{Line: to, Kind: Changed}, compareTombstones)
+	shiftTombstones(w.tombstones[first:last], -from)
+	shiftTombstones(w.tombstones[last:], len(lines)-(to-from))
+	tombstones := f.follow(w.lines[from:to], w.tombstones[first:last], lines)
+	shiftTombstones(tombstones, from)
 	w.lines = slices.Replace(w.lines, from, to, lines...)
-	w.traces = slices.Replace(w.traces, first, last, traces...)
+	w.tombstones = slices.Replace(w.tombstones, first, last, tombstones...)
 }
 
 // with returns the document with an edited window in the place it was copied from.
@@ -79,7 +79,7 @@ func (w *window) leaves(limit uint64) []node {
 		count = max(1, len(w.lines)/chunkLines)
 	}
 	leaves := make([]node, count)
-	traces := w.traces
+	tombstones := w.tombstones
 	for i := range leaves {
 		from, to := i*len(w.lines)/count, (i+1)*len(w.lines)/count
 		lines := w.lines[from:to]
@@ -87,17 +87,17 @@ func (w *window) leaves(limit uint64) []node {
 			// A copy, or one surviving chunk would keep the whole window alive.
 			lines = slices.Clone(lines)
 		}
-		own := len(traces)
+		own := len(tombstones)
 		if i < count-1 {
-			own, _ = slices.BinarySearchFunc(traces, Trace{Line: to, Kind: Removed}, compareTraces)
+			own, _ = slices.BinarySearchFunc(tombstones, Tombstone{Line: to, Kind: Removed}, compareTombstones)
 		}
-		shiftTraces(traces[:own], -from)
+		shiftTombstones(tombstones[:own], -from)
 		order := w.orders[0] + (limit-w.orders[0])/uint64(count)*uint64(i)
 		if count == len(w.orders) {
 			order = w.orders[i]
 		}
-		leaves[i] = newLeaf(lines, fade(traces[:own]), order)
-		traces = traces[own:]
+		leaves[i] = newLeaf(lines, compact(tombstones[:own]), order)
+		tombstones = tombstones[own:]
 	}
 	return leaves
 }

@@ -27,6 +27,7 @@ type Change struct {
 	Replaced int
 
 	hunks        []document.Hunk
+	claimed      []document.Hunk // what the ops replace, before it is cut down to what differs
 	finalNewline bool
 	missing      bool
 	scheme       anchors.Scheme
@@ -43,6 +44,9 @@ func (p *planner) change(digest uint64, room *page) *Change {
 		Before: p.Doc, Warnings: p.warnings, RenamesTo: p.renamesTo,
 		hunks: p.hunks, finalNewline: p.finalNewline, missing: p.Missing, scheme: p.Scheme, digest: digest,
 	}
+	for _, claim := range p.claims {
+		c.claimed = append(c.claimed, claim.Hunk)
+	}
 	c.complete(room)
 	return c
 }
@@ -50,7 +54,7 @@ func (p *planner) change(digest uint64, room *page) *Change {
 // NewChange returns a change that does not come from ops, such as a merge. The hunks address r.Doc, in order and
 // without overlap. r.Memory may be nil.
 func NewChange(r Reader, hunks []document.Hunk, finalNewline bool) *Change {
-	c := &Change{Before: r.Doc, hunks: hunks, finalNewline: finalNewline, scheme: r.Scheme}
+	c := &Change{Before: r.Doc, hunks: hunks, claimed: hunks, finalNewline: finalNewline, scheme: r.Scheme}
 	c.complete(newPage())
 	return c
 }
@@ -65,7 +69,7 @@ func (c *Change) FinalNewline() bool { return c.finalNewline }
 func (c *Change) complete(room *page) {
 	c.After = c.Redo()
 	if c.After.Fingerprint() == c.Before.Fingerprint() && c.After.Size() == c.Before.Size() {
-		c.After, c.hunks, c.finalNewline = c.Before, nil, c.Before.FinalNewline() // the ops cancel out
+		c.After, c.hunks, c.claimed, c.finalNewline = c.Before, nil, nil, c.Before.FinalNewline() // the ops cancel out
 	}
 	var spans []span
 	for from, to := range c.NewLines() {
@@ -98,7 +102,7 @@ func (c *Change) Redo() *document.Document { return c.Before.Splice(c.hunks, c.f
 
 // TextEdits returns the change as edits to Before.
 func (c *Change) TextEdits(encoding document.Encoding) []document.TextEdit {
-	return c.Before.TextEdits(c.After, c.hunks, encoding)
+	return c.Before.TextEdits(c.After, c.claimed, encoding)
 }
 
 // NewLines yields each range of lines [from, to) of After that the change wrote. It is empty where lines were deleted.

@@ -34,23 +34,23 @@ func (r Reader) unknown(above, below int, since document.Time) []span {
 		}
 		return since
 	}
-	for trace := range r.Doc.Traces(above+1, below+1) {
-		place := span{trace.Line, trace.Line}
-		earlier, later := knownAt(trace.Line), knownAt(trace.Line)
-		if trace.Kind == document.Changed {
-			if place.to++; trace.Line == below {
+	for tombstone := range r.Doc.Tombstones(above+1, below+1) {
+		place := span{tombstone.Line, tombstone.Line}
+		earlier, later := knownAt(tombstone.Line), knownAt(tombstone.Line)
+		if tombstone.Kind == document.Changed {
+			if place.to++; tombstone.Line == below {
 				continue
 			}
 		} else {
-			earlier, later = min(earlier, knownAt(trace.Line-1)), max(later, knownAt(trace.Line-1))
+			earlier, later = min(earlier, knownAt(tombstone.Line-1)), max(later, knownAt(tombstone.Line-1))
 		}
-		// A trace matters if the session's picture of this place dates from while it was there.
-		_, shown := lines[trace.Born]
-		pictured := shown || trace.Born < earlier
-		if trace.Kind == document.Scar {
-			pictured = trace.Born < later
+		// A tombstone matters if the session's picture of this place dates from while it was there.
+		_, shown := lines[tombstone.Born]
+		pictured := shown || tombstone.Born < earlier
+		if tombstone.Kind == document.Disturbed {
+			pictured = tombstone.Born < later
 		}
-		if pictured && earlier < trace.Died {
+		if pictured && earlier < tombstone.Died {
 			places = append(places, place)
 		}
 	}

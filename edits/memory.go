@@ -80,16 +80,16 @@ func (r Reader) remember(block anchors.Block, occasion showing) {
 		m.lines[ref.ID] = known
 	}
 	var formerly map[document.ID]int // in a glimpse, the rows that earlier texts changed into
-	for trace := range r.Doc.Traces(from, to+1) {
-		onRow := trace.Kind == document.Changed && trace.Line < to
-		between := trace.Kind == document.Removed && (trace.Line > from || from == 0) && (trace.Line < to || to == r.Doc.Len())
+	for tombstone := range r.Doc.Tombstones(from, to+1) {
+		onRow := tombstone.Kind == document.Changed && tombstone.Line < to
+		between := tombstone.Kind == document.Removed && (tombstone.Line > from || from == 0) && (tombstone.Line < to || to == r.Doc.Len())
 		if occasion != glimpse && (onRow || between) {
-			m.settle(trace.Born, r.Now)
+			m.settle(tombstone.Born, r.Now)
 		} else if onRow {
 			if formerly == nil {
 				formerly = map[document.ID]int{}
 			}
-			formerly[trace.Born] = trace.Line
+			formerly[tombstone.Born] = tombstone.Line
 		}
 	}
 	for line, ref := range r.Doc.Refs(from, to) {
