@@ -1,7 +1,13 @@
-// Package disk reads and replaces text files, and says which paths belong to a workspace.
+// Package disk reads and changes text files, and says which paths belong to a workspace.
+// It knows nothing of lines, anchors or editors.
 //
-// A replaced file keeps its mode, owner and links, and holds either its old bytes or its new ones whatever happens
-// to the process. The package knows nothing of lines, anchors or editors.
+// Invariants:
+//   - Files change only in a [Transaction], which is whole or absent once [Recover] has run, however the process ended.
+//     After a power failure each file holds its old text or its new one, since drafts are synced and the log is not.
+//   - A replaced file keeps its mode, owner, access list and encoding. Its other names (hard links) keep the old text.
+//   - Neither a change nor its undoing overwrites a file that is no longer as this package last saw it.
+//
+// A draft is a hidden file with the new text, beside the file that it will replace.
 package disk
 
 import (
@@ -9,13 +15,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 )
 
-// RealPath returns an absolute path without symlinks. The file need not exist, and a dangling link gives its target.
+// RealPath returns an absolute path without symlinks or junctions, in the case and Unicode form that the file system
+// has. The file need not exist, and a dangling link gives its target.
 func RealPath(path string) (string, error) {
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := resolveExisting(path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return resolved, err
 	}
@@ -23,7 +31,8 @@ func RealPath(path string) (string, error) {
 	if parent == "" || name == "" || name == ".." {
 		return "", err
 	}
-	if parent, err = RealPath(parent); err != nil {
+	parent, err = RealPath(parent)
+	if err != nil {
 		return "", err
 	}
 	path = filepath.Join(parent, name)
@@ -38,7 +47,10 @@ func Absolute(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return folder + string(filepath.Separator) + path
+	if runtime.GOOS == "windows" {
+		return windowsAbsolute(filepath.VolumeName(folder), folder, path)
+	}
+	return folder + "/" + path
 }
 
 // Inside reports whether a real path is a folder or lies below it.
@@ -51,11 +63,20 @@ func Inside(folder, path string) bool {
 func InGitFolder(path string) bool {
 	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 		part, _, _ = strings.Cut(part, ":") // an NTFS stream
-		if part = strings.ToLower(strings.TrimRight(part, ". ")); part == ".git" || part == "git~1" {
+		part = strings.ToLower(strings.TrimRight(strings.Map(dropIgnoredByHFS, part), ". "))
+		if part == ".git" || part == "git~1" {
 			return true
 		}
 	}
 	return false
+}
+
+// dropIgnoredByHFS removes the invisible characters that HFS+ leaves out when it compares names.
+func dropIgnoredByHFS(r rune) rune {
+	if 0x200c <= r && r <= 0x200f || 0x202a <= r && r <= 0x202e || 0x206a <= r && r <= 0x206f || r == 0xfeff {
+		return -1
+	}
+	return r
 }
 
 // ProjectRoot returns the nearest folder at or above the given one that holds ".git", or else the folder itself.

@@ -2,12 +2,15 @@ package disk
 
 import (
 	"errors"
+	"path/filepath"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
 func changeTime(stat *syscall.Stat_t) int64 { return stat.Ctim.Nano() }
+
+func resolveExisting(path string) (string, error) { return filepath.EvalSymlinks(path) }
 
 func renameExclusive(from, to string) error {
 	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/windows"
@@ -17,12 +18,27 @@ func BeingWritten(string) bool { return false }
 
 // openHandle opens a file or a folder without getting in the way of any other program.
 func openHandle(path string, access uint32) (windows.Handle, error) {
-	name, err := windows.UTF16PtrFromString(extendedPath(path))
+	name, err := windows.UTF16PtrFromString(extendedPath(filepath.Clean(path)))
 	if err != nil {
 		return 0, err
 	}
 	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
 	return windows.CreateFile(name, access, shareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+}
+
+// resolveExisting asks the system, because filepath.EvalSymlinks does not follow junctions.
+func resolveExisting(path string) (string, error) {
+	handle, err := openHandle(path, 0)
+	if err != nil {
+		return "", err
+	}
+	defer windows.CloseHandle(handle)
+	buffer := make([]uint16, windows.MAX_LONG_PATH)
+	length, err := windows.GetFinalPathNameByHandle(handle, &buffer[0], uint32(len(buffer)), 0)
+	if err != nil || int(length) >= len(buffer) {
+		return filepath.EvalSymlinks(path) // some virtual drives cannot answer
+	}
+	return ordinaryPath(windows.UTF16ToString(buffer[:length])), nil
 }
 
 func describe(path string) (info windows.ByHandleFileInformation, err error) {
