@@ -66,6 +66,9 @@ func ReadAs(path, encodingName string) (Text, error) {
 		err = checkText(content)
 	}
 	if err == nil {
+		err = checkMemory(int64(len(content)), content)
+	}
+	if err == nil {
 		text.Content, text.encoding = content, encoding
 	}
 	return text, err
@@ -89,6 +92,9 @@ func readBytes(path string) (Text, error) {
 		return Text{}, ErrNotAFile
 	case info.Size() > MaxBytes:
 		return Text{}, ErrTooLarge
+	}
+	if err := checkMemory(info.Size(), ""); err != nil {
+		return Text{}, err
 	}
 	// Bytes that are appended from now on are left unread. They also change the stamp, so the caller finds out.
 	content := make([]byte, info.Size())

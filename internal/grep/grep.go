@@ -1,4 +1,4 @@
-// Package grep finds the files that hold a line matching a pattern.
+// Package grep lists a workspace's files as git sees them, and finds those that hold a line matching a pattern.
 //
 // Invariants:
 //   - A line matches exactly when package regexp says that it does. The
@@ -8,6 +8,17 @@
 //   - Memory does not grow with the size of a file or the length of a line.
 //   - No goroutine outlives the loop over [Search.Matching].
 //   - Of editors it knows only which paths are open, and it never reads those.
+//
+// The package has its own literal prefilter (literals.go, needle.go) and lazy DFA (dfa.go), because no library would
+// do. These are processor times as multiples of ripgrep 15's, for 15 patterns over Go's source tree:
+//
+//	this package                        0.7 to 1.3
+//	regexp, after one required literal  about 1 with a rare literal, but 11 to 15 for a|b or (?i)
+//	regexp, after this prefilter        up to 7, for patterns without a rare literal
+//	github.com/wasilibs/go-re2 1.13     1.2 to 3.0
+//
+// The last is fast enough, but . and [^x] do not match a byte that is not UTF-8, so it misses lines of Latin-1 files.
+// It also reserves 4 GiB of addresses and panics if it cannot, never returns memory, and cannot be cancelled.
 package grep
 
 import (
