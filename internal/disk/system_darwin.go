@@ -36,7 +36,7 @@ func storedSpelling(path string) string {
 	if err != nil {
 		return path
 	}
-	defer unix.Close(fd)
+	defer func() { _ = unix.Close(fd) }()
 	// The buffer's address is passed as a number, so it must not move.
 	buffer := new([unix.PathMax]byte)
 	var pinner runtime.Pinner

@@ -23,7 +23,7 @@ func BeingWritten(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer unix.Close(fd)
+	defer func() { _ = unix.Close(fd) }()
 	// Network file systems refuse every lease that the server has not delegated, whether or not there is a writer.
 	var system unix.Statfs_t
 	if unix.Fstatfs(fd, &system) != nil {

@@ -32,7 +32,7 @@ func resolveExisting(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer windows.CloseHandle(handle)
+	defer func() { _ = windows.CloseHandle(handle) }()
 	buffer := make([]uint16, windows.MAX_LONG_PATH)
 	length, err := windows.GetFinalPathNameByHandle(handle, &buffer[0], uint32(len(buffer)), 0)
 	if err != nil || int(length) >= len(buffer) {
@@ -46,7 +46,7 @@ func describe(path string) (info windows.ByHandleFileInformation, err error) {
 	if err != nil {
 		return info, err
 	}
-	defer windows.CloseHandle(handle)
+	defer func() { _ = windows.CloseHandle(handle) }()
 	err = windows.GetFileInformationByHandle(handle, &info)
 	return info, err
 }

@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(home)
 	for name, value := range map[string]string{"HOME": home, "USERPROFILE": home, "XDG_CONFIG_HOME": home, "GIT_CONFIG_NOSYSTEM": "1"} {
-		os.Setenv(name, value)
+		_ = os.Setenv(name, value)
 	}
 	m.Run()
 }
