@@ -92,7 +92,7 @@ func (r *reader) statementEnd(start int) (int, error) {
 func (r *reader) closingLine(s statement, start, from int) (int, error) {
 	for number := from; number < r.doc.Len(); number++ {
 		switch l := r.line(number); {
-		case l.fault != nil && (r.first == 0 || l.fault.Line >= start):
+		case l.fault != nil:
 			return 0, fmt.Errorf("on line %d, %s", l.fault.Line+1, l.fault.Message)
 		case l.lowDepth < s.depth:
 			return 0, fmt.Errorf("its last line, %d, also closes the block around it", number+1)

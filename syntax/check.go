@@ -1,8 +1,10 @@
 package syntax
 
 import (
+	"cmp"
 	"iter"
 	"math"
+	"slices"
 
 	"hashline-ls/document"
 )
@@ -182,19 +184,21 @@ func (l *Language) compare(was, is excerpt, firstChange int) (fault *Fault, judg
 		}
 		return fault, true
 	}
-	earlier, suspectsBefore := l.scanExcerpt(was, firstChange)
+	earlier, odditiesBefore := l.scanExcerpt(was, firstChange)
 	if earlier != nil {
 		return nil, false
 	}
-	fault, suspects := l.scanExcerpt(is, firstChange)
-	// A fence that has lost its end takes that of the next one, so the text still seems whole.
-	if fault == nil && l.statements == atHeading && len(suspects) > len(suspectsBefore) {
-		return suspects[len(suspects)-1].unclosed(), true
+	fault, oddities := l.scanExcerpt(is, firstChange)
+	if fault == nil && len(oddities) > len(odditiesBefore) {
+		nearest := slices.MinFunc(oddities, func(a, b frame) int {
+			return cmp.Compare(max(a.line-firstChange, firstChange-a.line), max(b.line-firstChange, firstChange-b.line))
+		})
+		return nearest.unclosed(), true
 	}
 	return fault, true
 }
 
-// scanExcerpt returns the first fault that the scanner finds, and the frames that may have lost their closers.
+// scanExcerpt returns the first fault that the scanner finds, and its oddities.
 func (l *Language) scanExcerpt(e excerpt, firstChange int) (*Fault, []frame) {
 	s := scanner{language: l}
 	layout := layout{parser: l.parser, partial: e.spans[0].from > 0}
@@ -213,13 +217,13 @@ func (l *Language) scanExcerpt(e excerpt, firstChange int) (*Fault, []frame) {
 		fault = s.finish()
 	}
 	if fault == nil {
-		return layout.finish(), s.suspects
+		return layout.finish(), s.oddities
 	}
 	// When an inner block loses its closer, it takes that of the block around it. The indentation tells which it was.
 	for _, suspect := range s.suspects {
 		if fault.unclosed && suspect.line > fault.Line && suspect.closedOn >= firstChange {
-			return suspect.unclosed(), s.suspects
+			return suspect.unclosed(), s.oddities
 		}
 	}
-	return fault, s.suspects
+	return fault, s.oddities
 }

@@ -12,6 +12,9 @@ import (
 type conditional struct {
 	line  int
 	stack []frame
+	// branchEnd is the stack at the end of the branch before this one, if hasElse is set.
+	branchEnd []frame
+	hasElse   bool
 }
 
 func (s *scanner) scanDirective() {
@@ -19,15 +22,20 @@ func (s *scanner) scanDirective() {
 	innermost := len(s.conditionals) - 1
 	switch name := leadingWord(rest); name {
 	case "if", "ifdef", "ifndef":
-		s.conditionals = append(s.conditionals, conditional{s.number, slices.Clone(s.stack)})
+		s.conditionals = append(s.conditionals, conditional{line: s.number, stack: slices.Clone(s.stack)})
 	case "else", "elif", "elifdef", "elifndef", "endif":
-		switch {
-		case innermost < 0:
+		if innermost < 0 {
 			s.fail(s.number, "`#"+name+"` has no `#if`")
-		case name == "endif":
+			break
+		}
+		c := &s.conditionals[innermost]
+		if c.hasElse && len(c.branchEnd) > len(s.stack) {
+			s.oddities = append(s.oddities, c.branchEnd[len(c.branchEnd)-1])
+		}
+		if name == "endif" {
 			s.conditionals = s.conditionals[:innermost]
-		default:
-			s.stack = append(s.stack[:0], s.conditionals[innermost].stack...)
+		} else {
+			c.branchEnd, c.hasElse, s.stack = s.stack, true, slices.Clone(c.stack)
 		}
 	}
 	s.scanDirectiveText()

@@ -2,6 +2,9 @@ package syntax
 
 import "strings"
 
+// rubyOperators holds the characters of which the names of operators are made.
+const rubyOperators = "/%`*&+-<>=|^~"
+
 var (
 	rubyRegexp  = quote{open: "/", close: "/", escapes: true, multiline: true, code: "#{"}
 	rubyComment = quote{open: "=begin", close: "=end", multiline: true, comment: true}
@@ -26,9 +29,13 @@ func rubyToken(s *scanner) bool {
 	case c == ':' && next == ':':
 		s.take(2, false)
 	case c == ':' && isLetter(next) && !isWordByte(byteAt(s.text, s.at-1)):
-		s.take(1+len(rubyName(rest[1:])), true)
-	case c == ':' && isOneOf(next, "/%`") && !isWordByte(byteAt(s.text, s.at-1)):
-		s.take(2, true)
+		length := 1 + len(rubyName(rest[1:]))
+		if strings.HasPrefix(rest[length:], "= ") {
+			length++
+		}
+		s.take(length, true)
+	case c == ':' && isOneOf(next, rubyOperators) && !isWordByte(byteAt(s.text, s.at-1)):
+		s.take(len(rest)-len(strings.TrimLeft(rest[1:], rubyOperators)), true)
 	case c == '`' && (s.previous == "def" || s.previous == "."):
 		s.take(1, true)
 	case c == '/' && literal:

@@ -14,9 +14,9 @@ func scanMarkdownLine(s *scanner) {
 		if strings.HasPrefix(rest, top.closer) && s.line.indent < top.indent+4 {
 			if leadingRun(rest, top.closer[0]) == len(rest) {
 				s.pop()
-			} else if len(s.suspects) == 0 || s.suspects[len(s.suspects)-1].line != top.line {
+			} else {
 				// Another fence seems to open here, so this one may have lost its end.
-				s.suspect(*top)
+				s.oddities = append(s.oddities, *top)
 			}
 		}
 	case s.number == 0 && rest == "---":

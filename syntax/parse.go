@@ -7,6 +7,8 @@ import (
 	"go/parser"
 	goscanner "go/scanner"
 	"go/token"
+
+	"hashline-ls/document"
 )
 
 // This file hands excerpts to the standard parsers of Go and JSON.
@@ -49,19 +51,26 @@ func parseGo(e excerpt) *Fault {
 // jsonContext is what must surround an excerpt to make it a whole JSON text.
 type jsonContext struct{ prefix, suffix string }
 
-// jsonContexts has those of a whole file, then of the last members of an object or an array, then of earlier members.
-var jsonContexts = [...]jsonContext{{"", ""}, {"{", "}"}, {"[", "]"}, {"{", `"":0}`}, {"[", "0]"}}
+// jsonContexts returns the contexts that some members may have: that of an object and that of an array.
+func jsonContexts(doc *document.Document, members span) []jsonContext {
+	if members.to < doc.Len() {
+		if _, next := indentation(doc.Line(members.to).Text); !startsWithAny(next, "}", "]") {
+			return []jsonContext{{"{", `"":0}`}, {"[", "0]"}}
+		}
+	}
+	return []jsonContext{{"{", "}"}, {"[", "]"}}
+}
 
 // compareJSON is compare for JSON. Comments are always allowed. Trailing commas are allowed if the file's name
 // or its earlier text shows that its reader takes them.
 func (l *Language) compareJSON(was, is excerpt) (fault *Fault, judged bool) {
 	if was.isWhole() {
-		return l.compareJSONIn(jsonContexts[0], was, is)
+		return l.compareJSONIn(jsonContext{}, was, is)
 	}
 	// Parts that are far apart each have a context of their own.
 	for i := range was.spans {
 		judged = false
-		for _, context := range jsonContexts[1:] {
+		for _, context := range jsonContexts(was.doc, was.spans[i]) {
 			fault, judged = l.compareJSONIn(context, excerpt{was.doc, was.spans[i : i+1]}, excerpt{is.doc, is.spans[i : i+1]})
 			if judged {
 				break
@@ -77,7 +86,7 @@ func (l *Language) compareJSON(was, is excerpt) (fault *Fault, judged bool) {
 func (l *Language) compareJSONIn(context jsonContext, was, is excerpt) (fault *Fault, judged bool) {
 	lenient := l.parser == jsoncParser
 	if parseJSON(was, context, lenient) != nil {
-		// In a part of a file, a last comma may as well lead to the next member.
+		// Only the whole file can show what its reader takes.
 		if lenient || !was.isWhole() || parseJSON(was, context, true) != nil {
 			return nil, false
 		}

@@ -16,27 +16,37 @@ type reader struct {
 	*Language
 	doc     *document.Document
 	scanner scanner
-	// first is the line where scanning began.
+	// first is the first line that is kept.
 	first int
 	lines []line
 }
 
 // readerAt returns a reader that knows the context of the given line.
 func (l *Language) readerAt(doc *document.Document, number int) *reader {
-	r := &reader{Language: l, doc: doc, scanner: scanner{language: l}}
-	if number > reach || l.parser == noParser {
-		r.first = l.topLevelAbove(doc, number)
+	r := &reader{Language: l, doc: doc, scanner: scanner{language: l}, first: max(number-longestPreamble, 0)}
+	switch {
+	case l.parser == noParser:
+	case number <= reach:
+		r.skip(0)
+	default:
+		// A start inside a long string turns code into text and text into code, which soon shows as a fault.
+		for distance := reach / 10; distance < reach; distance *= 3 {
+			if r.skip(l.topLevelAbove(doc, number-distance)) {
+				break
+			}
+		}
 	}
-	r.skipTo(number - longestPreamble)
 	return r
 }
 
-// skipTo scans up to a line without keeping what it finds.
-func (r *reader) skipTo(number int) {
-	for index, text := range r.doc.Lines(r.first, max(number, r.first)) {
-		r.scanner.scan(index, text.Text)
+// skip scans anew from a line up to r.first, without keeping what it finds. It reports whether there was no fault.
+func (r *reader) skip(from int) bool {
+	r.scanner = scanner{language: r.Language}
+	sound := true
+	for index, text := range r.doc.Lines(from, r.first) {
+		sound = r.scanner.scan(index, text.Text).fault == nil && sound
 	}
-	r.first = max(number, r.first)
+	return sound
 }
 
 // line returns what is on a line, which must be in the document and not above r.first.
@@ -60,9 +70,8 @@ func (r *reader) nextCode(number int) int {
 
 // topLevelAbove returns a line above the given one where scanning can start. It prefers a declaration in the first
 // column, which is the least likely to be in a string or a comment, and otherwise takes the least indented line.
-func (l *Language) topLevelAbove(doc *document.Document, number int) int {
+func (l *Language) topLevelAbove(doc *document.Document, from int) int {
 	const searched = 1000
-	from := max(number-longestPreamble, 0)
 	best, least := from, math.MaxInt
 	for index := from; index >= max(from-searched, 0); index-- {
 		indent, text := indentation(doc.Line(index).Text)

@@ -63,6 +63,8 @@ type scanner struct {
 	conditionals []conditional
 	// suspects are the frames that were closed by a line indented less than their first: their own closer may be missing.
 	suspects []frame
+	// oddities are frames that seem unclosed although the text is legal. One counts as a fault only when it is new.
+	oddities []frame
 
 	number int
 	text   string
