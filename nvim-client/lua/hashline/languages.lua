@@ -1,0 +1,139 @@
+--- Relays the problems, definitions, references and renames of the other language servers.
+local loan = require('hashline.loan')
+local server = require('hashline.server')
+local sync = require('hashline.sync')
+
+local api = vim.api
+
+local M = {}
+
+---@class hashline.Problem
+---@field line integer
+---@field severity integer
+---@field message string
+---@field source? string
+
+--- Whether another language server looks at a buffer.
+---@param buf integer
+---@return boolean
+function M.watches(buf)
+  return #loan.attached(buf) > 0
+end
+
+--- Sends a request, and suspends the handler until it is answered or its time is up.
+---@param client vim.lsp.Client
+---@param method vim.lsp.protocol.Method.ClientToServer.Request
+---@param params table
+---@param buf integer
+---@param deadline number By `vim.uv.now`.
+---@return any result
+---@return string? problem
+local function ask(client, method, params, buf, deadline)
+  local handler, waiting = coroutine.running(), true
+  -- Scheduled, because a server inside Neovim may answer before the handler has been suspended.
+  local resume = vim.schedule_wrap(function(err, result)
+    if waiting then
+      waiting = false
+      assert(coroutine.resume(handler, result, err and err.message))
+    end
+  end)
+  local _, id = client:request(method, params, resume, buf)
+  vim.defer_fn(function()
+    if waiting and id then
+      client:cancel_request(id)
+    end
+    resume({ message = client.name .. ' has not answered in time' })
+  end, math.max(deadline - vim.uv.now(), 0))
+  return coroutine.yield()
+end
+
+--- Answers `hashline/problems`.
+---@param params { uris: string[], changed?: boolean, wait: integer }
+---@return { files: table[], watched: string[], current: string[] }
+function M.problems(params)
+  local deadline = vim.uv.now() + params.wait
+  loan.refresh()
+  local watched, current, pulled = {}, {}, {} ---@type string[], string[], table[]
+  for _, uri in ipairs(params.uris) do
+    local clients, buf = loan.open(uri, params.changed)
+    if buf then
+      table.insert(watched, uri)
+    end
+    -- Neovim itself pulls problems only for the buffers that it has loaded.
+    for _, client in ipairs(buf and not api.nvim_buf_is_loaded(buf) and clients or {}) do
+      local method = 'textDocument/diagnostic'
+      local report = client:supports_method(method)
+        and ask(client, method, { textDocument = { uri = uri } }, assert(buf), deadline)
+      if report and report.items then
+        table.insert(current, uri)
+        for _, item in ipairs(report.items) do
+          table.insert(
+            pulled,
+            vim.tbl_extend('keep', item, { bufnr = buf, lnum = item.range.start.line })
+          )
+        end
+      end
+    end
+  end
+
+  local files = {} ---@type table<integer, { uri: string, problems: hashline.Problem[] }>
+  for _, found in ipairs(vim.list_extend(vim.diagnostic.get(), pulled)) do
+    local buf, severity = found.bufnr, found.severity or vim.diagnostic.severity.ERROR
+    if severity <= vim.diagnostic.severity.WARN and buf and api.nvim_buf_is_valid(buf) then
+      files[buf] = files[buf] or { uri = vim.uri_from_bufnr(buf), problems = {} }
+      table.insert(
+        files[buf].problems,
+        { line = found.lnum, severity = severity, message = found.message, source = found.source }
+      )
+    end
+  end
+  sync.flush()
+  return { files = vim.tbl_values(files), watched = watched, current = current }
+end
+
+--- Answers `hashline/symbol`, from the first server that has an answer.
+---@param params { uri: string, what: string, line: integer, columns: table<string, integer>, newName?: string, wait: integer }
+---@return { served: boolean, encoding?: string, result?: any, reason?: string }
+function M.symbol(params)
+  local deadline = vim.uv.now() + params.wait
+  loan.refresh()
+  local method = 'textDocument/' .. params.what
+  local clients, buf = loan.open(params.uri)
+  local answer = { served = false }
+  for _, client in ipairs(clients) do
+    if buf and client:supports_method(method, buf) then
+      local result, problem = ask(client, method, {
+        textDocument = { uri = params.uri },
+        position = { line = params.line, character = params.columns[client.offset_encoding] },
+        context = params.what == 'references' and { includeDeclaration = true } or nil,
+        newName = params.newName,
+      }, buf, deadline)
+      answer =
+        { served = true, encoding = client.offset_encoding, result = result, reason = problem }
+      if result and next(result) then
+        break
+      end
+    end
+  end
+  sync.flush()
+  return answer
+end
+
+local reported = {} ---@type table<string, true>
+
+api.nvim_create_autocmd('DiagnosticChanged', {
+  group = api.nvim_create_augroup('hashline.languages', {}),
+  callback = function(event)
+    if not next(reported) then
+      vim.schedule(function()
+        local uris = vim.tbl_keys(reported)
+        reported = {}
+        sync.flush()
+        server.notify('hashline/problemsChanged', { uris = uris })
+      end)
+    end
+    reported[vim.uri_from_bufnr(event.buf)] = true
+  end,
+})
+
+return M
