@@ -3,6 +3,7 @@ package syntax
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hashline-ls/document"
@@ -96,7 +97,7 @@ func (r *reader) closingLine(s statement, start, from int) (int, error) {
 			return 0, fmt.Errorf("on line %d, %s", l.fault.Line+1, l.fault.Message)
 		case l.lowDepth < s.depth:
 			return 0, fmt.Errorf("its last line, %d, also closes the block around it", number+1)
-		case number > start && l.separates && l.lowDepth == s.depth && l.endDepth > s.depth:
+		case number > start && l.separates && s.depth > 0 && l.lowDepth == s.depth && l.endDepth > s.depth:
 			return 0, fmt.Errorf("its last line, %d, also starts the next block", number+1)
 		case l.endDepth <= s.depth && !l.continued && !l.directive:
 			return number, nil
@@ -155,9 +156,10 @@ func (r *reader) goesOn(s statement, lastNumber, nextNumber int) (bool, error) {
 		}
 		return false, nil
 	case deeper || last.last == ",":
-		return deeper, nil
+		// A declaration cannot end in a comma, so that one stands between type parameters.
+		return deeper || r.statements == maybeSemicolon && isDeclaration(s.head.code), nil
 	case r.statements == maybeSemicolon:
-		return endsInOperator(last), nil
+		return endsInOperator(last) || last.last == "&", nil
 	case r.isData():
 		return last.last == ":", nil
 	case r.preprocessor && (last.last == ")" || nextNumber > lastNumber+1) && isWordByte(next.code[0]) && !startsWithAny(next.code, "const", "noexcept", "where", "requires"):
@@ -204,6 +206,12 @@ func endsInOperator(l *line) bool {
 		return !isDigit(byteAt(l.code, len(l.code)-2)) && !strings.HasSuffix(l.code, "...")
 	}
 	return len(l.last) == 1 && isOneOf(l.last[0], "=|*/%<?:")
+}
+
+// isDeclaration tells a declaration in TypeScript from a key with the name of its keyword.
+func isDeclaration(code string) bool {
+	word := leadingWord(code)
+	return slices.Contains(scriptDeclare, word) && byteAt(code, len(word)) == ' ' && isLetter(byteAt(code, len(word)+1))
 }
 
 func isListItem(code string) bool { return code == "-" || strings.HasPrefix(code, "- ") }

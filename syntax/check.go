@@ -73,7 +73,9 @@ func (l *Language) Check(before, after *document.Document, changes []Change) *Fa
 			return fault
 		}
 	}
-	fault, _ = l.compare(was, is, changes[0].From)
+	if wider, judged := l.compare(was, is, changes[0].From); judged || was.isWhole() {
+		return wider
+	}
 	return fault
 }
 

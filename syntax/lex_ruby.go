@@ -101,12 +101,10 @@ func rubyKeyword(s *scanner, _ string) {
 			return
 		}
 		s.open(word, "end")
-		if word != "if" && word != "unless" {
-			s.loopLine = s.number + 1
-		}
+		s.inLoopHeader = word != "if" && word != "unless"
 	case "do":
-		if s.loopLine == s.number+1 && s.top().closer == "end" {
-			s.loopLine = 0
+		if s.inLoopHeader && s.top().closer == "end" {
+			s.inLoopHeader = false
 			s.take(len(word), false)
 		} else {
 			s.open(word, "end")

@@ -29,9 +29,9 @@ func (l *Language) readerAt(doc *document.Document, number int) *reader {
 	case number <= reach:
 		r.skip(0)
 	default:
-		// A start inside a long string turns code into text and text into code, which soon shows as a fault.
+		// A start inside a long string turns code into text and text into code, which shows as a fault or an endless string.
 		for distance := reach / 10; distance < reach; distance *= 3 {
-			if r.skip(l.topLevelAbove(doc, number-distance)) {
+			if r.skip(l.topLevelAbove(doc, number-distance)) && r.scanner.top().kind < inString {
 				break
 			}
 		}

@@ -79,8 +79,8 @@ type scanner struct {
 	afterOperand bool
 	// midCommand is set in shell once a command has its first word.
 	midCommand bool
-	// loopLine is one more than the number of the line where a Ruby loop may yet have its optional "do".
-	loopLine int
+	// inLoopHeader is set while a Ruby loop may yet have its optional "do".
+	inLoopHeader bool
 	// scalar is the YAML text that deeper lines continue.
 	scalar yamlScalar
 	// finished is set once the rest of the file is data.
@@ -134,6 +134,7 @@ func (s *scanner) scanTokens() {
 		s.push(heredoc)
 	}
 	s.heredocs = s.heredocs[:0]
+	s.inLoopHeader = s.inLoopHeader && !s.afterOperand
 	s.midCommand = s.midCommand && (s.line.continued || s.top().kind == inString)
 }
 

@@ -39,7 +39,9 @@ for (const path of fs.readFileSync(0, "utf8").split("\n")) {
       const first = file.getLineAndCharacterOfPosition(start);
       // An anchor names a line, so only a declaration that starts its line can be asked for.
       if (file.text.slice(start - first.character, start).trim() === "") {
-        blocks.push([first.line + 1, file.getLineAndCharacterOfPosition(node.end).line + 1]);
+        // In code without semicolons, one that starts a line guards the next statement, and is no part of this one.
+        const length = file.text.slice(start, node.end).replace(/\n\s*;$/, "").trimEnd().length;
+        blocks.push([first.line + 1, file.getLineAndCharacterOfPosition(start + length).line + 1]);
       }
     }
     ts.forEachChild(node, visit);
