@@ -89,10 +89,10 @@ func (m *Merge) comesFirst(mine, theirs linediff.Change) bool {
 	// go where they were.
 	inserted := m.disk.hashes[theirs.NewFrom:theirs.NewTo]
 	for _, near := range m.buffer.doc.Refs(mine.NewFrom, mine.NewFrom+1) {
-		for trace := range m.buffer.doc.Traces(mine.NewFrom, mine.NewTo+1) {
-			ref := document.Ref{ID: trace.Born, Near: near.Near}
-			if trace.Kind == document.Removed && slices.Contains(inserted, m.buffer.doc.Find(ref).Hash) {
-				return trace.Line > mine.NewFrom
+		for tombstone := range m.buffer.doc.Tombstones(mine.NewFrom, mine.NewTo+1) {
+			ref := document.Ref{ID: tombstone.Born, Near: near.Near}
+			if tombstone.Kind == document.Removed && slices.Contains(inserted, m.buffer.doc.Find(ref).Hash) {
+				return tombstone.Line > mine.NewFrom
 			}
 		}
 	}

@@ -119,10 +119,12 @@ func ByIdentity(before, after []document.Line) []Change {
 
 // Between is [ByIdentity] for two whole snapshots.
 func Between(before, after *document.Document) []Change {
-	if before == after {
-		return nil
+	prefix, suffix := before.Shared(after)
+	changes := ByIdentity(Lines(before, prefix, before.Len()-suffix), Lines(after, prefix, after.Len()-suffix))
+	for i, c := range changes {
+		changes[i] = c.Shifted(prefix, prefix)
 	}
-	return ByIdentity(Lines(before, 0, before.Len()), Lines(after, 0, after.Len()))
+	return changes
 }
 
 // identities includes each line's hash, so that lines of unrelated documents never match with different texts.
