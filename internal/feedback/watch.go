@@ -1,0 +1,214 @@
+package feedback
+
+import (
+	"slices"
+
+	"hashline-ls/document"
+)
+
+// File is what the editor says of one file at one moment.
+type File struct {
+	Key      string
+	Problems []Problem
+	// Reported is the text to which the problems' lines refer, and Present the text now.
+	// Both are nil for a closed file that has not been read.
+	Reported, Present *document.Document
+	Open              bool
+	// Checked says that a server has looked at the file, so that it has no other problems than these.
+	Checked bool
+}
+
+// Current returns the problems at their present lines. It leaves out those whose line has changed since the report.
+func (f File) Current() []Found {
+	var found []Found
+	for _, problem := range f.Problems {
+		if line, intact := carry(f.Reported, f.Present, problem.Line); intact {
+			problem.Line = line
+			found = append(found, Found{f.Key, problem})
+		}
+	}
+	return found
+}
+
+// carry returns where a line of one text is in another, and whether it is there unchanged.
+// Without both texts it takes the line to have stayed.
+func carry(from, to *document.Document, line int) (int, bool) {
+	if from == nil || to == nil || from.Len() == 0 {
+		return line, true
+	}
+	// A server may put a problem past the last line.
+	line = min(max(line, 0), from.Len()-1)
+	for _, ref := range from.Refs(line, line+1) {
+		place := to.Find(ref)
+		return place.Line, place.Fate == document.Intact
+	}
+	return line, false
+}
+
+// Watch tells which problems are new since a session began a run of patches. It is not safe for concurrent use.
+type Watch struct {
+	files map[string]*history
+	// cold is set if a patched file had not been checked before. Its server may then have been starting,
+	// and the first problems that it reports anywhere may be old ones.
+	cold bool
+}
+
+// history is what a watch knows of one file.
+type history struct {
+	// baseline is the file before the first patch.
+	baseline File
+	// unknown is set if the file may have had problems that are not in the baseline.
+	unknown bool
+	// patches holds the text before and after each of the session's patches.
+	patches [][2]*document.Document
+	// told holds the new problems that the session has heard of, and that were still there at the last look.
+	told File
+}
+
+// NewWatch starts a watch from the problems of all files, and the texts of the open ones.
+func NewWatch(files []File) *Watch {
+	w := &Watch{files: map[string]*history{}}
+	for _, file := range files {
+		w.files[file.Key] = &history{baseline: file}
+	}
+	return w
+}
+
+// Cold reports whether the watch began before a server had checked the patched files.
+// It then reports only the problems on lines that the patches wrote.
+func (w *Watch) Cold() bool { return w.cold }
+
+// WillPatch takes a file as it is just before a patch, with its text.
+func (w *Watch) WillPatch(file File) {
+	h := w.files[file.Key]
+	if h == nil || h.baseline.Present == nil || h.unknown {
+		h = &history{baseline: file, told: w.toldOf(file.Key)}
+		// Problems that an earlier patch has caused here stay new.
+		if known := w.files[file.Key]; known != nil && !known.unknown {
+			h.baseline.Problems = known.baseline.Problems
+		}
+		w.files[file.Key] = h
+		w.cold = w.cold || !file.Checked
+	}
+	h.patches = append(h.patches, [2]*document.Document{h.follow(file.Present)})
+}
+
+func (w *Watch) toldOf(key string) File {
+	if h := w.files[key]; h != nil {
+		return h.told
+	}
+	return File{}
+}
+
+// Patched takes a file's text just after the patch that WillPatch announced.
+func (w *Watch) Patched(key string, text *document.Document) {
+	if h := w.files[key]; h != nil && len(h.patches) > 0 {
+		after := h.follow(text)
+		h.patches[len(h.patches)-1][1] = after
+	}
+}
+
+// Shown notes that a closed file has been shown to the servers for another purpose. Some then report its old problems.
+func (w *Watch) Shown(key string) {
+	if w.files[key] == nil {
+		w.files[key] = &history{unknown: true}
+	}
+}
+
+// follow returns a text with the line identities of the file's earlier texts.
+func (h *history) follow(text *document.Document) *document.Document {
+	latest := h.baseline.Present
+	for _, patch := range h.patches {
+		for _, doc := range patch {
+			if doc != nil {
+				latest = doc
+			}
+		}
+	}
+	if text == nil || latest == nil || text.SharesHistory(latest) {
+		return text
+	}
+	return latest.Follow(text.String(), text.Dialect())
+}
+
+// News returns the problems that are new and that it has not returned before. files is all that the editor says now.
+func (w *Watch) News(files []File) []Found {
+	var news []Found
+	seen := map[string]bool{}
+	for _, file := range files {
+		seen[file.Key] = true
+		h := w.files[file.Key]
+		if h == nil {
+			// A file that has been opened since brings its old problems with it.
+			h = &history{unknown: file.Open}
+			w.files[file.Key] = h
+		}
+		present := h.follow(file.Present)
+		caused := slices.DeleteFunc(without(file.Current(), present, h.baseline), func(problem Found) bool {
+			unsure := w.cold || h.unknown || file.Open && file.Checked && !h.baseline.Checked
+			return !h.wrote(present, problem.Line) && (unsure || file.Open && h.nearTyping(present, problem.Line))
+		})
+		news = append(news, without(caused, present, h.told)...)
+		h.told = File{Reported: present}
+		for _, problem := range caused {
+			h.told.Problems = append(h.told.Problems, problem.Problem)
+		}
+	}
+	for key, h := range w.files {
+		if !seen[key] {
+			h.told = File{}
+		}
+	}
+	return news
+}
+
+// without returns the problems that an earlier state of the file did not have. Each old problem accounts for one at most.
+func without(problems []Found, present *document.Document, earlier File) []Found {
+	type oldProblem struct {
+		wasAt, isAt int
+		intact      bool
+	}
+	old := map[string][]oldProblem{}
+	for _, problem := range earlier.Problems {
+		line, intact := carry(earlier.Reported, present, problem.Line)
+		old[problem.gist()] = append(old[problem.gist()], oldProblem{problem.Line, line, intact})
+	}
+	sameLine := func(problem Found, o oldProblem) bool { return o.intact && o.isAt == problem.Line }
+	// A problem may have gone along with its line's text when that was retyped, and a slow server may still give the old numbers.
+	plausible := func(problem Found, o oldProblem) bool {
+		_, intact := carry(present, earlier.Reported, problem.Line)
+		return intact == o.intact || o.wasAt == problem.Line
+	}
+	problems = slices.Clone(problems)
+	for _, accounts := range []func(Found, oldProblem) bool{sameLine, plausible} {
+		problems = slices.DeleteFunc(problems, func(problem Found) bool {
+			gist := problem.gist()
+			i := slices.IndexFunc(old[gist], func(o oldProblem) bool { return accounts(problem, o) })
+			if i >= 0 {
+				old[gist] = slices.Delete(old[gist], i, i+1)
+			}
+			return i >= 0
+		})
+	}
+	return problems
+}
+
+// wrote reports whether one of the session's patches wrote a line.
+func (h *history) wrote(present *document.Document, line int) bool {
+	return present != nil && slices.ContainsFunc(h.patches, func(patch [2]*document.Document) bool {
+		_, before := carry(present, patch[0], line)
+		_, after := carry(present, patch[1], line)
+		return patch[1] != nil && after && !before
+	})
+}
+
+// nearTyping reports whether someone else has changed a line, or one next to it, since the baseline was reported.
+// A parser often notices a half-typed line only on the next one.
+func (h *history) nearTyping(present *document.Document, line int) bool {
+	for near := max(line-1, 0); near <= line+1 && near < present.Len(); near++ {
+		if _, old := carry(present, h.baseline.Reported, near); !old && !h.wrote(present, near) {
+			return true
+		}
+	}
+	return false
+}
