@@ -88,8 +88,8 @@ func (w *Watch) WillPatch(file File) {
 			h.baseline.Problems = known.baseline.Problems
 		}
 		w.files[file.Key] = h
-		w.cold = w.cold || !file.Checked
 	}
+	w.cold = w.cold || !file.Checked
 	h.patches = append(h.patches, [2]*document.Document{h.follow(file.Present)})
 }
 
