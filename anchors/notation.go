@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"hashline-ls/document"
@@ -129,10 +130,15 @@ type Block struct {
 }
 
 // AppendMatches appends one file's part of a search result. The matching lines are in order.
+// If any row is context, a mark stands between the blocks.
 func (n *Notation) AppendMatches(dst []byte, path string, d *document.Document, blocks []Block, matches []int) []byte {
+	rows := 0
+	for _, block := range blocks {
+		rows += len(block.Tags)
+	}
 	dst = append(dst, path+n.grep.afterPath+"\n"...)
 	for i, block := range blocks {
-		if i > 0 {
+		if i > 0 && rows > len(matches) {
 			dst = append(dst, n.grep.gap...)
 		}
 		dst = n.appendBlock(dst, d, block, n.grep.context, matches)
@@ -163,4 +169,22 @@ func Digits(number int) int {
 		digits++
 	}
 	return digits
+}
+
+// HasClipNote reports whether text holds the note that ends a clipped row, and whether it ends with it.
+func HasClipNote(text string) (holds, ends bool) {
+	for {
+		var found bool
+		_, text, found = strings.Cut(text, "[clipped: ")
+		if !found {
+			return holds, false
+		}
+		count, rest := cutRun(text, digits)
+		if rest, found := strings.CutPrefix(rest, " more bytes]"); found && count != "" {
+			holds = true
+			if strings.TrimSpace(rest) == "" {
+				return true, true
+			}
+		}
+	}
 }

@@ -9,27 +9,48 @@ import (
 // A pair is matched only if every longest common subsequence holds it, so no line is taken for its twin.
 //
 // Texts that differ too much for an exact answer in linear time are first divided at the lines that occur once in each.
-func Align(before, after []uint64) []int32 { return align(before, after, false) }
-
-// align is Align. If wary, it also leaves out matches that could be luck.
-func align(before, after []uint64, wary bool) []int32 {
-	matches := make([]int32, len(after))
+func Align(before, after []uint64) []int32 {
 	if slices.Equal(before, after) {
-		for i := range matches {
-			matches[i] = int32(i)
-		}
-		return matches
+		return identity(len(after))
 	}
+	a, _, _ := newAlignment(before, after)
+	return a.matches
+}
+
+// Successors returns for each new line the old line whose identity it may take, or -1.
+// It is [Align] without the matches that could be luck: see rules 4 to 7 in the package's documentation.
+func Successors(old, fresh []Line) []int32 {
+	before, after := hashesOf(old), hashesOf(fresh)
+	if slices.Equal(before, after) {
+		return identity(len(after))
+	}
+	a, oldKinds, newKinds := newAlignment(before, after)
+	if !slices.ContainsFunc(a.matches, func(match int32) bool { return match >= 0 }) {
+		return a.matches
+	}
+	a.dropIslands(oldKinds, newKinds)
+	a.dropStrays(old, fresh, oldKinds, newKinds)
+	dropExtendedClosers(a.matches, fresh)
+	return a.matches
+}
+
+func identity(count int) []int32 {
+	matches := make([]int32, count)
 	for i := range matches {
-		matches[i] = -1
-	}
-	oldKinds, newKinds, kinds := classify(before, after)
-	a := aligner{matches: matches, counts: make([][2]int32, kinds), work: 1<<22 + 16*(len(before)+len(after))}
-	a.align(slices.Clone(oldKinds), slices.Clone(newKinds), true)
-	if wary {
-		a.dropIslands(oldKinds, newKinds)
+		matches[i] = int32(i)
 	}
 	return matches
+}
+
+func newAlignment(before, after []uint64) (a *aligner, oldKinds, newKinds []item) {
+	oldKinds, newKinds, kinds := classify(before, after)
+	a = &aligner{
+		matches: slices.Repeat([]int32{-1}, len(after)),
+		counts:  make([][2]int32, kinds),
+		work:    1<<22 + 16*(len(before)+len(after)),
+	}
+	a.align(slices.Clone(oldKinds), slices.Clone(newKinds), true)
+	return a, oldKinds, newKinds
 }
 
 // item is a line: where it is, and a small number that it shares with the lines of the same text.

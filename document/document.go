@@ -12,6 +12,8 @@ type Document struct {
 	clock   *clock
 	dialect Dialect
 	bom     bool
+	// impliedNewline is set in the Vim dialect if the text came without the final newline that the document has.
+	impliedNewline bool
 }
 
 // New makes a document with no history.
@@ -31,6 +33,7 @@ func follow(clock *clock, old []Line, tombstones []Tombstone, text string, diale
 	text, d.bom = strings.CutPrefix(text, byteOrderMark)
 	lines := Split(text, dialect)
 	if dialect == Vim {
+		d.impliedNewline = text != "" && !strings.HasSuffix(text, "\n")
 		lines = endLastLine(lines)
 	}
 	w := window{lines: withTail(lines), orders: []uint64{0}}
@@ -74,6 +77,9 @@ func (d *Document) Len() int {
 func (d *Document) FinalNewline() bool {
 	return d.root.lines > 1 && d.Line(d.root.lines-1).isTail()
 }
+
+// ImpliedNewline reports whether the final newline is only one that Vim assumes, and was not in the text that it opened.
+func (d *Document) ImpliedNewline() bool { return d.impliedNewline }
 
 // Size returns the length of the text in bytes.
 func (d *Document) Size() int { return len(d.mark()) + d.root.size }

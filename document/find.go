@@ -85,12 +85,12 @@ func (n *node) find(id ID, start, from, to int) (Place, bool) {
 	for _, tombstone := range n.chunk.tombstones {
 		if tombstone.Born == id && tombstone.Kind != Disturbed {
 			fate := WasChanged
-			if tombstone.hash == unknownText {
+			if tombstone.Hash == unknownText {
 				fate = Lost
 			} else if tombstone.Kind == Removed {
 				fate = WasRemoved
 			}
-			return Place{Line: start + tombstone.Line, Fate: fate, Hash: tombstone.hash}, true
+			return Place{Line: start + tombstone.Line, Fate: fate, Hash: tombstone.Hash}, true
 		}
 	}
 	return Place{}, false

@@ -58,7 +58,7 @@ func (f follower) follow(old []Line, tombstones []Tombstone, lines []Line) []Tom
 // dying returns the tombstone that an old line would leave.
 func (f *follower) dying(index int) Tombstone {
 	line := &f.old[index]
-	return Tombstone{Line: index, Born: line.ID(), Died: f.now, hash: line.Hash, to: int32(len(line.Text))}
+	return Tombstone{Line: index, Born: line.ID(), Died: f.now, Hash: line.Hash, to: int32(len(line.Text))}
 }
 
 func (f *follower) disturb(line int, born Time) {
@@ -90,8 +90,8 @@ func (f *follower) reclaim(t Tombstone) int {
 		return -1 // it is at the edge of a replaced range, which alignment judges as a whole
 	}
 	end := len(f.new) - 1
-	first = first && f.new[0].ID() == 0 && f.new[0].Hash == t.hash
-	last = last && f.new[end].ID() == 0 && f.new[end].Hash == t.hash
+	first = first && f.new[0].ID() == 0 && f.new[0].Hash == t.Hash
+	last = last && f.new[end].ID() == 0 && f.new[end].Hash == t.Hash
 	line := 0
 	switch {
 	case first && last && end > 0 && !whole, !first && !last:
@@ -170,8 +170,7 @@ func (f *follower) align(oldFrom, oldTo, newFrom, newTo int) []int32 {
 	if oldFrom >= oldTo || newFrom >= newTo {
 		return matches
 	}
-	aligned := align(hashesOf(f.old[oldFrom:oldTo]), hashesOf(f.new[newFrom:newTo]), true)
-	dropExtendedClosers(aligned, f.new[newFrom:newTo])
+	aligned := Successors(f.old[oldFrom:oldTo], f.new[newFrom:newTo])
 	for i, from := range aligned {
 		if from >= 0 && f.mayBecome(oldFrom+int(from), newFrom+i) {
 			matches[newFrom+i] = int32(oldFrom) + from

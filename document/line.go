@@ -45,22 +45,29 @@ const tailHash = 0x9e3779b97f4a7c15
 type Line struct {
 	Text string // without its ending or a byte order mark
 	Hash uint64 // XXH64 of Text
-	// stamp holds the ID above the ending's two bits, which keeps a line at 32 bytes.
+	// stamp holds the nesting in its top byte, the ending in its lowest two bits and the ID between them,
+	// which keeps a line at 32 bytes.
 	stamp uint64
 }
 
+const (
+	nestingShift = 56
+	idBits       = 1<<nestingShift - 4
+)
+
 // NewLine makes a line that is in no document yet.
 func NewLine(text string, ending Ending) Line {
-	return Line{Text: text, Hash: xxhash.Sum64String(text), stamp: uint64(ending)}
+	return Line{Text: text, Hash: xxhash.Sum64String(text), stamp: uint64(nestingOf(text))<<nestingShift | uint64(ending)}
 }
 
 // ID returns the line's identity, or 0 if it is in no document.
-func (l Line) ID() ID { return ID(l.stamp >> 2) }
+func (l Line) ID() ID { return ID(l.stamp & idBits >> 2) }
 
 // Ending returns what ends the line.
 func (l Line) Ending() Ending { return Ending(l.stamp & 3) }
 
-func (l *Line) setID(id ID)             { l.stamp = uint64(id)<<2 | l.stamp&3 }
+func (l *Line) setID(id ID)             { l.stamp = uint64(id)<<2 | l.stamp&^idBits }
+func (l Line) nesting() nesting         { return nesting(l.stamp >> nestingShift) }
 func (l *Line) setEnding(ending Ending) { l.stamp = l.stamp&^3 | uint64(ending) }
 func (l Line) size() int                { return len(l.Text) + len(l.Ending().String()) }
 func (l Line) isTail() bool             { return l.Text == "" && l.Ending() == NoEnding }
@@ -100,7 +107,7 @@ func withTail(lines []Line) []Line {
 	if len(lines) > 0 && lines[len(lines)-1].Ending() == NoEnding {
 		return lines
 	}
-	return append(lines, Line{Hash: tailHash})
+	return append(lines, Line{Hash: tailHash, stamp: uint64(transparent) << nestingShift})
 }
 
 func hashesOf(lines []Line) []uint64 {

@@ -21,7 +21,7 @@ func (f *follower) restore(gone []Tombstone, old []Line, from, to int) []int {
 		if survives {
 			survivors = append(survivors, i)
 		}
-		if !survives || tombstone.from == tombstone.to && tombstone.hash != blankHash {
+		if !survives || tombstone.from == tombstone.to && tombstone.Hash != blankHash {
 			erased = append(erased, i)
 		}
 	}
@@ -35,7 +35,7 @@ func (f *follower) restore(gone []Tombstone, old []Line, from, to int) []int {
 	}
 	hashes := make([]uint64, len(erased))
 	for k, i := range erased {
-		hashes[k] = gone[i].hash
+		hashes[k] = gone[i].Hash
 	}
 	revived, dying := slices.Clone(restored), textsOf(old)
 	for offset, k := range Align(hashes, hashesOf(f.new[from:to])) {

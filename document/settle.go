@@ -36,8 +36,8 @@ func (f *follower) settle(tombstones []Tombstone, oldFrom, oldTo, newFrom, newTo
 			least = max(least, restored[i]+1)
 			continue
 		}
-		if first, last, _ := f.survival(tombstone); tombstone.Died == f.now && texts[tombstone.hash] && !first && !last {
-			tombstone.Kind, tombstone.hash = Removed, unknownText
+		if first, last, _ := f.survival(tombstone); tombstone.Died == f.now && texts[tombstone.Hash] && !first && !last {
+			tombstone.Kind, tombstone.Hash = Removed, unknownText
 		}
 		line := min(newFrom+tombstone.Line-oldFrom, newTo)
 		if tombstone.Line == oldTo && oldTo > oldFrom {
@@ -64,7 +64,7 @@ func (f *follower) rest(t Tombstone, line, end int) Tombstone {
 	first, last, _ := f.survival(t)
 	switch {
 	case t.Kind == Removed && len(f.new) == 1 && f.head > 0 && f.tail > 0 && 0 < t.Line && t.Line < len(f.old):
-		t.Line, t.hash = line, unknownText // its place is now in the middle of a line
+		t.Line, t.Hash = line, unknownText // its place is now in the middle of a line
 	case t.Kind != Changed:
 		t.Line = line
 	case first:

@@ -22,11 +22,16 @@ const (
 // Tombstone stands for something that was in the document from Born until Died.
 type Tombstone struct {
 	Line       int
-	Born, Died Time // unless the tombstone is a Disturbed, Born is the ID that the line had
-	hash       uint64
-	from, to   int32 // for Changed, the bytes of the present line that descend from it
+	Born, Died Time   // unless the tombstone is a Disturbed, Born is the ID that the line had
+	Hash       uint64 // of the text that the line had, if [Tombstone.HasText]
+	from, to   int32  // for Changed, the bytes of the present line that descend from it
 	Kind       TombstoneKind
+	// Mixed says that it stands for several old tombstones of different times. Died is the latest of them.
+	Mixed bool
 }
+
+// HasText reports whether Hash is that of a line's text.
+func (t Tombstone) HasText() bool { return t.Hash != unknownText }
 
 // unknownText stands for the hash of a line that could not be told from its twins. No text can restore such a line.
 const unknownText = 0
@@ -75,17 +80,23 @@ func compact(tombstones []Tombstone) []Tombstone {
 		horizon = max(horizon, deaths[len(deaths)-1-undoableLines])
 	}
 	var kept []Tombstone
-	merged := -1
+	merged, edited := -1, -1
 	for _, tombstone := range tombstones {
 		switch {
 		case tombstone.Died > horizon:
 			kept, merged = append(kept, tombstone), -1 // it may be restored between the scars
+		case tombstone.Kind == Changed && edited >= 0 && kept[edited].Line == tombstone.Line:
+			kept[edited].Died = max(kept[edited].Died, tombstone.Died)
 		case tombstone.Kind == Changed:
+			edited = len(kept)
+			tombstone.Hash, tombstone.Mixed = unknownText, true
+			kept = append(kept, tombstone)
 		case merged >= 0 && kept[merged].Line == tombstone.Line:
+			kept[merged].Mixed = kept[merged].Mixed || tombstone.Mixed || kept[merged].Died != tombstone.Died
 			kept[merged].Died = max(kept[merged].Died, tombstone.Died)
 		default:
 			merged = len(kept)
-			kept = append(kept, Tombstone{Kind: Disturbed, Line: tombstone.Line, Died: tombstone.Died})
+			kept = append(kept, Tombstone{Kind: Disturbed, Line: tombstone.Line, Died: tombstone.Died, Mixed: tombstone.Mixed})
 		}
 	}
 	return kept

@@ -39,7 +39,7 @@ func TestCases(t *testing.T) {
 			t.Run(filepath.Base(path)+"/"+file.Name, func(t *testing.T) {
 				t.Parallel()
 				for _, scheme := range anchors.Names {
-					for _, mode := range []string{"offer", "push", "disk"} {
+					for _, mode := range []string{"offer", "push", "disk", "library"} {
 						t.Run(scheme+"/"+mode, func(t *testing.T) { runCase(t, string(file.Data), scheme, mode) })
 					}
 				}
@@ -53,19 +53,25 @@ type stage struct {
 	options       config.Options
 	mode, session string
 	path          string
-	buffer        *buffer // nil on disk
+	buffer        *buffer  // nil on disk
+	library       *library // nil in the other modes
+	dialect       document.Dialect
+	name          string
 	seen          map[int]string
 	last          result
 	unexpected    bool // the last patch was refused, and the script has not said so
 }
 
 func runCase(t *testing.T, script, scheme, mode string) {
-	s := &stage{project: newProject(t), mode: mode, session: "agent"}
+	s := &stage{project: newProject(t), mode: mode, session: "agent", name: "f.txt", dialect: document.Disk}
+	if mode == "library" {
+		s.library = &library{s, map[string]*document.Document{}, map[[2]string]*edits.Memory{}}
+	}
 	s.options.Scheme = scheme
 	for line := range strings.Lines(script) {
 		verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if verb == "only" && !slices.ContainsFunc(strings.Fields(rest), func(word string) bool {
-			return word == scheme || word == mode || word == "editor" && mode != "disk"
+			return word == scheme || word == mode || word == "editor" && s.inEditor() || word == "disk" && !s.inEditor()
 		}) {
 			return
 		}
@@ -82,23 +88,49 @@ func runCase(t *testing.T, script, scheme, mode string) {
 	}
 }
 
+func (s *stage) inEditor() bool { return s.mode == "offer" || s.mode == "push" }
+
 func (s *stage) step(verb, rest string) {
 	t := s.t
 	switch verb {
 	case "open":
-		s.path = s.write("f.txt", s.literal(rest))
-		if s.mode != "disk" {
+		s.path = s.write(s.name, s.literal(rest))
+		if s.inEditor() {
 			s.buffer = s.editor(options(object{"scheme": s.options.Scheme})).openFile(s.path)
+		}
+	case "name":
+		s.name = rest
+	case "vim":
+		s.dialect = document.Vim
+	case "remove":
+		must(t, os.Remove(s.path))
+	case "other", "holds":
+		name, text, _ := strings.Cut(rest, " ")
+		if verb == "other" {
+			s.write(name, s.literal(text))
+		} else {
+			same(t, readFile(t, filepath.Join(s.root, name)), s.literal(text))
+		}
+	case "grep":
+		s.show("grep", object{"pattern": rest})
+	case "outline":
+		s.show("read", object{"outline": true})
+	case "block":
+		s.show("read", object{"anchor": rest})
+	case "column":
+		var line, column int
+		_, _ = fmt.Sscan(rest, &line, &column)
+		s.show("read", object{"offset": line, "column": column})
+	case "omits":
+		if strings.Contains(s.last.Text, rest) {
+			t.Fatalf("%q is in:\n%s", rest, s.last.Text)
 		}
 	case "session":
 		s.session = rest
 	case "read":
 		offset, limit := 1, 0
 		_, _ = fmt.Sscan(rest, &offset, &limit)
-		s.last = lands(t, s.request("read", object{"offset": offset, "limit": limit}))
-		if s.seen == nil {
-			s.seen = s.rows(s.last.Text)
-		}
+		s.show("read", object{"offset": offset, "limit": limit})
 	case "type":
 		var from, to position
 		span, text, _ := strings.Cut(rest, " ")
@@ -107,14 +139,14 @@ func (s *stage) step(verb, rest string) {
 		before := s.text()
 		start, end := plaintext.Offset(before, from.Line-1, from.Character), plaintext.Offset(before, to.Line-1, to.Character)
 		if s.buffer == nil {
-			s.write("f.txt", before[:start]+s.literal(text)+before[end:])
+			s.write(s.name, before[:start]+s.literal(text)+before[end:])
 		} else {
 			s.buffer.typeAt(start, end, s.literal(text))
 		}
 	case "resend", "reopen":
 		if s.buffer != nil && verb == "resend" {
 			s.buffer.resend(s.literal(rest))
-		} else if s.write("f.txt", s.literal(rest)); s.buffer != nil {
+		} else if s.write(s.name, s.literal(rest)); s.buffer != nil {
 			s.buffer.close()
 			s.buffer = s.buffer.openFile(s.path)
 		}
@@ -143,6 +175,13 @@ func (s *stage) step(verb, rest string) {
 	}
 }
 
+func (s *stage) show(request string, params object) {
+	s.last = lands(s.t, s.request(request, params))
+	if s.seen == nil {
+		s.seen = s.rows(s.last.Text)
+	}
+}
+
 // literal reads a quoted string, or words that each stand for a line.
 func (s *stage) literal(text string) string {
 	if !strings.HasPrefix(text, `"`) {
@@ -155,7 +194,8 @@ func (s *stage) literal(text string) string {
 
 func (s *stage) text() string {
 	if s.buffer == nil {
-		return readFile(s.t, s.path)
+		content, _ := os.ReadFile(s.path) // a missing file reads as empty
+		return string(content)
 	}
 	return s.buffer.content()
 }
@@ -208,7 +248,8 @@ func (s *stage) patch(params object) {
 	before := s.text()
 	params["push"] = s.mode != "offer"
 	s.last = s.request("apply", params)
-	if s.unexpected = s.last.Code != ""; s.unexpected {
+	s.unexpected = s.last.Code != ""
+	if s.unexpected {
 		same(s.t, s.text(), before)
 	} else if s.mode == "offer" {
 		same(s.t, s.buffer.applyEdit(&s.last.workspaceEdit), true)
@@ -216,6 +257,9 @@ func (s *stage) patch(params object) {
 }
 
 func (s *stage) request(name string, params object) result {
+	if s.library != nil {
+		return s.library.request(name, params)
+	}
 	params["session"], params["textDocument"] = s.session, object{"uri": uri.File(s.path)}
 	if s.buffer != nil {
 		return s.buffer.ask(name, params)

@@ -1,19 +1,10 @@
 package edits
 
 import (
-	"fmt"
 	"iter"
-	"slices"
 
 	"hashline-ls/anchors"
 	"hashline-ls/document"
-)
-
-const (
-	// contextLines is how many lines a reply shows on either side of a change or a fault.
-	contextLines = 3
-	// A reply shows a longer stretch of new lines by its two ends, since the sender knows what it wrote.
-	longestShown = 200
 )
 
 // Change is what a patch that has passed every check does to one file.
@@ -26,38 +17,128 @@ type Change struct {
 	// Replaced counts the matches that replace_text replaced.
 	Replaced int
 
-	hunks        []document.Hunk
-	claimed      []document.Hunk // what the ops replace, before it is cut down to what differs
-	finalNewline bool
-	missing      bool
-	scheme       anchors.Scheme
-	digest       uint64
-	blocks       []anchors.Block // the rows of After that the reply shows
-	cutShort     bool
+	// Three lists of hunks give the same text. See [claim] for hunks and spliced; claimed is the ops' whole ranges,
+	// in which lines are paired best for an editor.
+	hunks, spliced, claimed []document.Hunk
+	finalNewline            bool
+	missing                 bool // the file does not exist yet
+	unmatched               bool // a glob brought the file in, and nothing matched
+
+	// What the reply shows: sentences, and rows of After.
+	scheme anchors.Scheme
+	text   []byte
+	blocks []anchors.Block
+	cut    bool // some changed lines are not shown, and the reply says so
+
+	// What the session's memory learns when the change lands.
+	digest   uint64
+	planned  document.Time
+	shared   bool
+	rewrites bool // the session has written all of the file
+	written  []written
 }
 
-func (p *planner) change(digest uint64, room *page) *Change {
-	for _, c := range p.claims {
-		p.review(c)
-	}
-	c := &Change{
-		Before: p.Doc, Warnings: p.warnings, RenamesTo: p.renamesTo,
-		hunks: p.hunks, finalNewline: p.finalNewline, missing: p.Missing, scheme: p.Scheme, digest: digest,
-	}
-	for _, claim := range p.claims {
-		c.claimed = append(c.claimed, claim.Hunk)
-	}
-	c.complete(room)
-	return c
+// written is lines of After that the session knows because it made them.
+type written struct {
+	span
+	flags lineFlags
+	novel []uint64 // for each line, in a shared session
 }
 
 // NewChange returns a change that does not come from ops, such as a merge. The hunks address r.Doc, in order and
 // without overlap. r.Memory may be nil.
 func NewChange(r Reader, hunks []document.Hunk, finalNewline bool) *Change {
-	c := &Change{Before: r.Doc, hunks: hunks, claimed: hunks, finalNewline: finalNewline, scheme: r.Scheme}
-	c.complete(newPage())
+	c := &Change{
+		Before: r.Doc, hunks: hunks, spliced: hunks, claimed: hunks, finalNewline: finalNewline,
+		scheme: r.Scheme, planned: r.Now, shared: r.Shared,
+	}
+	c.splice()
+	var spans []span
+	for from, to := range c.NewLines() {
+		spans = append(spans, span{from, to})
+		if r.Memory != nil {
+			c.written = append(c.written, written{span: span{from, to}, flags: derivedUnread})
+		}
+	}
+	if r.Memory != nil {
+		c.chooseRows(nil, spans[:min(len(spans), listedMatches)], len(spans) > listedMatches, newPage())
+	}
 	return c
 }
+
+// change turns a faultless planner's claims into a change, whose reply takes its room from the given page.
+func (p *planner) change(room *page) *Change {
+	c := &Change{
+		Before: p.Doc, Deletes: p.deletes, RenamesTo: p.renamesTo, Replaced: len(p.matches),
+		finalNewline: p.finalNewline, missing: p.Missing, unmatched: p.unmatched(), scheme: p.Scheme,
+		digest: p.digest, planned: p.Now, shared: p.Shared, rewrites: p.Missing || p.ownOps == 1 && p.Ops[0].Kind == Write,
+	}
+	for _, claim := range p.claims {
+		c.hunks, c.spliced = append(c.hunks, claim.hunks...), append(c.spliced, claim.spliced...)
+		if len(claim.hunks) > 0 {
+			c.claimed = append(c.claimed, claim.Hunk)
+		}
+	}
+	c.splice()
+	if c.unmatched {
+		return c
+	}
+	if !c.Idle() {
+		for claim, lines := range p.landings() {
+			p.review(claim, c.After, lines.from)
+			if claim.source == typed || claim.source == derived {
+				c.written = append(c.written, p.writtenBy(claim, lines))
+			}
+		}
+	}
+	p.report(c, room)
+	return c
+}
+
+// landings yields each claim with the lines that it becomes.
+func (p *planner) landings() iter.Seq2[*claim, span] {
+	return func(yield func(*claim, span) bool) {
+		growth := 0
+		for i := range p.claims {
+			c := &p.claims[i]
+			if !yield(c, span{c.From + growth, c.From + growth + len(c.Lines)}) {
+				return
+			}
+			growth += len(c.Lines) - (c.To - c.From)
+		}
+	}
+}
+
+func (p *planner) writtenBy(c *claim, lines span) written {
+	w := written{span: lines}
+	if c.source == typed {
+		w.flags = knownInFull
+	}
+	for _, ref := range p.Doc.Refs(c.From, c.To) {
+		if c.source == derived && !p.Memory.hasRead(ref.ID) {
+			w.flags = derivedUnread
+		}
+	}
+	if p.Shared && max(c.To-c.From, len(c.Lines)) <= maxNovelLines {
+		w.novel = novelWords(linesIn(p.Doc, c.span()), c.Lines)
+	}
+	return w
+}
+
+// splice computes After.
+func (c *Change) splice() {
+	c.After = c.Redo()
+	if c.After.Fingerprint() == c.Before.Fingerprint() && c.After.Size() == c.Before.Size() {
+		// The hunks cancel out.
+		c.After, c.finalNewline = c.Before, c.Before.FinalNewline()
+		c.hunks, c.spliced, c.claimed = nil, nil, nil
+	}
+}
+
+// Idle reports whether the change leaves the file's text as it is.
+func (c *Change) Idle() bool { return !c.missing && c.After == c.Before }
+
+func (c *Change) hasEffect() bool { return !c.Idle() || c.Deletes || c.RenamesTo != "" }
 
 // Hunks returns what the change does, as hunks that address Before, in order.
 func (c *Change) Hunks() []document.Hunk { return c.hunks }
@@ -65,40 +146,9 @@ func (c *Change) Hunks() []document.Hunk { return c.hunks }
 // FinalNewline reports whether the change asks for an ending on the last line.
 func (c *Change) FinalNewline() bool { return c.finalNewline }
 
-// complete computes After, and chooses the rows of the reply.
-func (c *Change) complete(room *page) {
-	c.After = c.Redo()
-	if c.After.Fingerprint() == c.Before.Fingerprint() && c.After.Size() == c.Before.Size() {
-		c.After, c.hunks, c.claimed, c.finalNewline = c.Before, nil, nil, c.Before.FinalNewline() // the ops cancel out
-	}
-	var spans []span
-	for from, to := range c.NewLines() {
-		spans = append(spans, span{from, to}.widen(contextLines, c.After))
-	}
-	after := Reader{Doc: c.After, Scheme: c.scheme}
-	for _, s := range merge(spans) {
-		parts := []span{s}
-		if s.len() > longestShown {
-			parts, c.cutShort = []span{{s.from, s.from + longestShown/4}, {s.to - longestShown/4, s.to}}, true
-		}
-		for _, part := range parts {
-			count := room.take(after, part, true)
-			if count > 0 {
-				c.blocks = append(c.blocks, after.block(span{part.from, part.from + count}))
-			}
-			c.cutShort = c.cutShort || count < part.len()
-		}
-	}
-}
-
-// Idle reports whether the change leaves the file as it is.
-func (c *Change) Idle() bool {
-	return !c.missing && c.After == c.Before
-}
-
 // Redo returns a document like After, whose new lines date from now. Take it when the change lands later than
 // it was planned, so that they do not pass for lines that other sessions could have seen meanwhile.
-func (c *Change) Redo() *document.Document { return c.Before.Splice(c.hunks, c.finalNewline) }
+func (c *Change) Redo() *document.Document { return c.Before.Splice(c.spliced, c.finalNewline) }
 
 // TextEdits returns the change as edits to Before.
 func (c *Change) TextEdits(encoding document.Encoding) []document.TextEdit {
@@ -118,42 +168,6 @@ func (c *Change) NewLines() iter.Seq2[int, int] {
 	}
 }
 
-// AppendReport appends the warnings, and the changed rows with their context.
-func (c *Change) AppendReport(text []byte) []byte {
-	for _, warning := range c.Warnings {
-		text = fmt.Appendf(text, "%s: %s\n", warning.Code, warning.Message)
-	}
-	text = Reader{Doc: c.After, Scheme: c.scheme}.appendBlocks(text, c.blocks)
-	if c.cutShort {
-		text = append(text, "Not every changed line is shown; read the others if you need their anchors.\n"...)
-	}
-	return text
-}
-
-// Landed tells the session's memory that the change is in the file. doc has the text of After, and now is from its Look.
-func (c *Change) Landed(doc *document.Document, now document.Time, memory *Memory) {
-	if memory == nil {
-		return
-	}
-	r := Reader{Doc: doc, Now: now, Scheme: c.scheme, Memory: memory}
-	memory.use(c.scheme, 0)
-	for _, block := range c.blocks {
-		r.remember(block, glimpse)
-	}
-	hunks := c.hunks
-	for from, to := range c.NewLines() {
-		if to > from && hunks[0].Lines[0].ID() == 0 && to-from <= mostNames {
-			for _, ref := range doc.Refs(from, to) {
-				known := memory.lines[ref.ID].shownAt(now)
-				known.written = true
-				memory.lines[ref.ID] = known
-			}
-		}
-		hunks = hunks[1:]
-	}
-	memory.landed = append(slices.Delete(memory.landed, 0, max(0, len(memory.landed)-rememberedPatches+1)), c.digest)
-}
-
 // Moved is the lines [From, To) of Before, which start on line At of After. Lines count from 0.
 type Moved struct{ From, To, At int }
 
@@ -163,8 +177,9 @@ func (c *Change) Moved() []Moved {
 	hunks := c.hunks
 	for at := range c.NewLines() {
 		if lines := hunks[0].Lines; len(lines) > 0 && lines[0].ID() != 0 {
-			from := c.Before.Find(document.Ref{ID: lines[0].ID()}).Line
-			moved = append(moved, Moved{From: from, To: from + len(lines), At: at})
+			if place := c.Before.Find(document.Ref{ID: lines[0].ID()}); place.Fate == document.Intact {
+				moved = append(moved, Moved{From: place.Line, To: place.Line + len(lines), At: at})
+			}
 		}
 		hunks = hunks[1:]
 	}

@@ -80,7 +80,7 @@ func TestAMemoryIsBoundedAndSurvivesEncoding(t *testing.T) {
 	}
 	data, _ := memory.AppendBinary(nil)
 	decoded := new(Memory)
-	if err := decoded.UnmarshalBinary(data); err != nil || decoded.Size() != memory.Size() || memory.Size() > 2*leastNames+2 {
+	if err := decoded.UnmarshalBinary(data); err != nil || decoded.Size() != memory.Size() || memory.Size() > 3*leastNames {
 		t.Fatalf("%d entries became %d: %v", memory.Size(), decoded.Size(), err)
 	}
 	if _, err := Plan(File{Reader: reader(decoded), Ops: []Op{{Kind: Delete, Anchor: reader(decoded).name(0)}}}); err != nil {

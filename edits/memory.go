@@ -1,188 +1,171 @@
 package edits
 
 import (
-	"maps"
 	"slices"
 
 	"hashline-ls/anchors"
 	"hashline-ls/document"
 )
 
-// A memory holds four names for each line of its file, within these bounds. Then the older half is forgotten.
 const (
+	// A memory holds four names for each line of its file, within these bounds. Then the older half is forgotten.
 	leastNames = 1 << 14
 	mostNames  = 1 << 18
+	// namesPerNumber bounds the names that are kept for one line number.
+	namesPerNumber = 256
+	// A memory keeps this many of the session's patches and replies, and this many rows of the earlier replies.
+	keptPatches, keptReplies, keptReplyRows = 128, 64, 1 << 13
 )
-
-// rememberedPatches is how many landed patches are recognised if they are sent again.
-const rememberedPatches = 64
 
 // Memory is what one session has been shown of one file. It holds no text. The zero value is empty.
 type Memory struct {
-	scheme string
-	names  map[anchors.Anchor]sighting   // the latest line that each name was shown for
-	rivals map[anchors.Anchor][]sighting // earlier lines with that name, whose fate has not been shown
-	lines  map[document.ID]knowledge
+	scheme    string
+	names     table[bindings] // by line number
+	nameCount int
+	lines     table[lineRecord] // by ID
+	replies   []reply           // oldest first
+	patches   []landedPatch     // oldest first
 
-	landed     []uint64 // digests of the patches that have landed since the last read
-	noop       uint64   // digest of the last patch, if it changed nothing
-	noopsInRow int
+	// firstShown is when anything was first shown, and lastRead when the latest read was made.
+	// firstRead is when the session first read any of the file, or wrote all of it. Each is 0 until then.
+	firstShown, firstRead, lastRead document.Time
+	// exists is true if the file was there when the session last met it.
+	exists bool
+
+	noop       uint64 // the digest of the last patch
+	noopsInRow int    // how often that patch has changed nothing
 }
 
-// sighting is a line that was shown under some name, and when it last was.
-type sighting struct {
+// binding says that a name was shown for a line.
+type binding struct {
 	document.Ref
-	at document.Time
+	tag anchors.Tag
+	// since is when the name was first shown for any line, and at is when it was last shown for this one.
+	since, at document.Time
 }
 
-// knowledge is what a session knows of one line.
-type knowledge struct {
-	first, last document.Time // when it was shown
-	settled     document.Time // when a read or a refusal last showed it, or the place where it was
-	written     bool          // the session wrote it, so it knows even what a row clips
+// bindings holds the names with one line number. Most numbers have only one, which then needs no allocation.
+type bindings struct {
+	latest  binding
+	earlier []binding // oldest first
 }
 
-// showing is the occasion on which rows are shown. It decides what happens to other lines that had their names.
-type showing uint8
+// lineRecord is what a session knows of one line. A time is 0 if the event has not happened.
+type lineRecord struct {
+	first, last document.Time // when any reply showed the line, or the session wrote it
+	read        document.Time // when a read last showed it
+	// settled is when the session last learned what had become of the line: a read showed it, or the place where it was.
+	settled document.Time
+	wrote   document.Time // when the session's own patch made it
+	// novel has a bit for each of the line's first words, set if the text that the session's patch replaced lacked that word.
+	novel uint64
+	flags lineFlags
+}
+
+type lineFlags uint8
 
 const (
-	// glimpse is a search result or the reply to a patch. Earlier lines remain rivals.
-	glimpse showing = iota
-	// reading accounts for the lines and places that it covers, which then rival no one.
-	reading
-	// ruling is a refusal or a read of the whole file. Its names mean its rows and nothing else.
-	ruling
+	// knownInFull says that the session knows even the part of the line that a row clips.
+	knownInFull lineFlags = 1 << iota
+	// derivedUnread says that the session's patch made the line out of one that it had not read.
+	derivedUnread
 )
 
-// Size returns how many names and lines the memory holds.
-func (m *Memory) Size() int { return len(m.names) + len(m.lines) }
-
-// use makes the memory ready for a scheme. Names from another scheme mean nothing in this one.
-func (m *Memory) use(scheme anchors.Scheme, expected int) {
-	if name := scheme.String(); m.scheme != name || m.names == nil {
-		m.scheme, m.names, m.rivals = name, make(map[anchors.Anchor]sighting, expected), map[anchors.Anchor][]sighting{}
-	}
-	if m.lines == nil {
-		m.lines = make(map[document.ID]knowledge, expected)
-	}
+// reply is the rows of a search, a refusal or the answer to a patch. They count as seen only by a patch that proves
+// that its sender has read them.
+type reply struct {
+	at      document.Time
+	rows    []document.ID
+	tickets []ticket // of a refusal
 }
 
-// remember notes that the rows of a block were shown.
-func (r Reader) remember(block anchors.Block, occasion showing) {
-	m, from, to := r.Memory, block.From, block.From+len(block.Tags)
-	m.use(r.Scheme, len(block.Tags))
-	m.makeRoom(r.Doc.Len(), r.Now)
-	for _, ref := range r.Doc.Refs(from, to) {
-		known := m.lines[ref.ID].shownAt(r.Now)
-		if occasion != glimpse {
-			known.settled = r.Now
-		}
-		m.lines[ref.ID] = known
-	}
-	var formerly map[document.ID]int // in a glimpse, the rows that earlier texts changed into
-	for tombstone := range r.Doc.Tombstones(from, to+1) {
-		onRow := tombstone.Kind == document.Changed && tombstone.Line < to
-		between := tombstone.Kind == document.Removed && (tombstone.Line > from || from == 0) && (tombstone.Line < to || to == r.Doc.Len())
-		if occasion != glimpse && (onRow || between) {
-			m.settle(tombstone.Born, r.Now)
-		} else if onRow {
-			if formerly == nil {
-				formerly = map[document.ID]int{}
-			}
-			formerly[tombstone.Born] = tombstone.Line
-		}
-	}
-	for line, ref := range r.Doc.Refs(from, to) {
-		name := anchors.Anchor{Number: line + 1, Tag: block.Tags[line-from]}
-		previous, named := m.names[name]
-		m.names[name] = sighting{ref, r.Now}
-		if !named || previous.ID == ref.ID && len(m.rivals) == 0 {
-			continue
-		}
-		rivals := slices.DeleteFunc(append(m.rivals[name], previous), func(s sighting) bool {
-			row, changed := formerly[s.ID]
-			return occasion == ruling || s.ID == ref.ID || m.accountedFor(s) || changed && row == line
-		})
-		if len(rivals) == 0 {
-			delete(m.rivals, name)
-		} else {
-			// The latest few are enough to keep a name ambiguous.
-			m.rivals[name] = rivals[max(0, len(rivals)-maxCandidates):]
-		}
-	}
+// landedPatch is one of the session's own patches.
+type landedPatch struct {
+	digest uint64
+	before uint64 // the fingerprint of the text that it was made to
+	// Whatever came or went after planned, and until landed, was this patch's doing.
+	planned, landed document.Time
+	// witness tells whether the patch has been taken back. It is a line that the patch removed, or else one that it added.
+	witness document.Ref
+	removed bool
 }
 
-func (k knowledge) shownAt(now document.Time) knowledge {
-	if k.first == 0 {
-		k.first = now
+// Size returns about how many names and lines the memory holds.
+func (m *Memory) Size() int { return m.nameCount + len(m.lines.buckets)*bucketSize }
+
+func (m *Memory) line(id document.ID) lineRecord { return m.lines.get(uint64(id)) }
+
+func (m *Memory) wasShown(id document.ID) bool { return m.line(id).first != 0 }
+
+// meanings returns the lines that a name may stand for, the latest last. An earlier line no longer counts once the session
+// has learned what became of it. A name without a number stands for every line that was shown with its tag.
+func (m *Memory) meanings(scheme anchors.Scheme, name anchors.Anchor) []binding {
+	if m.scheme != scheme.String() {
+		return nil
 	}
-	k.last = max(k.last, now)
-	return k
-}
-
-func (m *Memory) settle(id document.ID, now document.Time) {
-	if known, shown := m.lines[id]; shown {
-		known.settled = now
-		m.lines[id] = known
-	}
-}
-
-// accountedFor reports whether the session has since been shown what became of a line.
-func (m *Memory) accountedFor(s sighting) bool { return m.lines[s.ID].settled > s.at }
-
-// meanings returns the lines that a name may stand for, the latest last.
-// A name without a number stands for every line that was shown with its tag.
-func (m *Memory) meanings(name anchors.Anchor) []sighting {
-	var all []sighting
-	if name.Number == 0 {
-		for other, s := range m.names {
-			if other.Tag == name.Tag {
-				all = append(append(all, m.rivals[other]...), s)
+	var all []binding
+	collect := func(names *bindings) {
+		for _, b := range names.earlier {
+			if b.tag == name.Tag {
+				all = append(all, b)
 			}
 		}
-		slices.SortStableFunc(all, func(a, b sighting) int { return int(a.at) - int(b.at) })
-	} else if latest, shown := m.names[name]; shown {
-		all = append(slices.Clone(m.rivals[name]), latest)
-	}
-	var open []sighting
-	for i, s := range all {
-		again := slices.ContainsFunc(all[i+1:], func(later sighting) bool { return later.ID == s.ID })
-		if i == len(all)-1 || !again && !m.accountedFor(s) {
-			open = append(open, s)
+		if names.latest.tag == name.Tag {
+			all = append(all, names.latest)
 		}
 	}
+	if name.Number > 0 {
+		collect(new(m.names.get(uint64(name.Number))))
+	} else {
+		for _, names := range m.names.all() {
+			collect(names)
+		}
+		slices.SortStableFunc(all, func(a, b binding) int { return int(a.at) - int(b.at) })
+	}
+	// The latest few are enough to keep a name ambiguous.
+	var open []binding
+	for i, b := range slices.Backward(all) {
+		again := slices.ContainsFunc(open, func(later binding) bool { return later.ID == b.ID })
+		if len(open) <= maxCandidates && (i == len(all)-1 || !again && m.line(b.ID).settled <= b.at) {
+			open = append(open, b)
+		}
+	}
+	slices.Reverse(open)
 	return open
 }
 
-// makeRoom forgets the older half of a full memory, but nothing that the present request has shown.
-func (m *Memory) makeRoom(fileLines int, now document.Time) {
-	if max(len(m.names), len(m.lines)) <= min(max(4*fileLines, leastNames), mostNames) {
-		return
+// patchAt returns the session's own patch that was landing at a time, if any.
+func (m *Memory) patchAt(t document.Time) *landedPatch {
+	i, _ := slices.BinarySearchFunc(m.patches, t, func(p landedPatch, t document.Time) int { return int(p.landed) - int(t) })
+	if i < len(m.patches) && m.patches[i].planned < t {
+		return &m.patches[i]
 	}
-	times := make([]document.Time, 0, m.Size())
-	if len(m.names) >= len(m.lines) {
-		for _, s := range m.names {
-			times = append(times, s.at)
-		}
-	} else {
-		for _, known := range m.lines {
-			times = append(times, known.last)
-		}
-	}
-	slices.Sort(times)
-	horizon := min(times[len(times)/2], now-1)
-	// New maps, since a map keeps its size when entries go.
-	m.names = without(m.names, func(_ anchors.Anchor, s sighting) bool { return s.at <= horizon })
-	m.lines = without(m.lines, func(_ document.ID, known knowledge) bool { return known.last <= horizon })
-	maps.DeleteFunc(m.rivals, func(name anchors.Anchor, _ []sighting) bool { return m.names[name].at == 0 })
+	return nil
 }
 
-func without[K comparable, V any](entries map[K]V, drop func(K, V) bool) map[K]V {
-	kept := make(map[K]V, len(entries)/2)
-	for key, value := range entries {
-		if !drop(key, value) {
-			kept[key] = value
+// repeats reports whether a patch has landed since the last read, and has not been taken back.
+func (m *Memory) repeats(digest uint64, doc *document.Document) bool {
+	for _, patch := range slices.Backward(m.patches) {
+		switch {
+		case patch.digest != digest:
+			continue
+		case patch.landed < m.lastRead, patch.before == doc.Fingerprint():
+			return false
+		case patch.witness.ID == 0:
+			return true
+		case patch.removed:
+			return doc.Find(patch.witness).Fate != document.Intact
+		default:
+			return doc.Find(patch.witness).Fate != document.WasRemoved
 		}
 	}
-	return kept
+	return false
+}
+
+// lastSeen returns when the session last read or patched the file.
+func (m *Memory) lastSeen() document.Time {
+	if len(m.patches) == 0 {
+		return m.lastRead
+	}
+	return max(m.lastRead, m.patches[len(m.patches)-1].landed)
 }

@@ -51,9 +51,18 @@ type Op struct {
 	// Literal vouches for a payload that looks like a copied row, or that replaces a line not shown in full.
 	Literal bool
 
-	sourceLine int  // in the patch language, for messages
-	blanked    bool // the payload was left out, and one blank line stands for it
+	sourceLine int     // in the patch language, for messages
+	blanked    bool    // the payload was left out, and one blank line stands for it
+	origin     *origin // for the insert that stands for a move or a copy from another file
 }
+
+// origin is an op of another file.
+type origin struct {
+	path  string
+	index int
+}
+
+func (op *Op) endsBlock() bool { return strings.EqualFold(strings.TrimSpace(op.End), BlockEnd) }
 
 // CanCreate reports whether ops make sense for a file that does not exist.
 func CanCreate(ops []Op) bool {
@@ -79,6 +88,9 @@ func edgeOf(anchor string) string {
 
 // label names an op in a message.
 func (op *Op) label(index int) string {
+	if op.origin != nil {
+		return fmt.Sprintf("op %d of %s", op.origin.index+1, op.origin.path)
+	}
 	if op.sourceLine > 0 {
 		return fmt.Sprintf("op %d (patch line %d)", index+1, op.sourceLine)
 	}

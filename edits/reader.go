@@ -1,21 +1,15 @@
 package edits
 
 import (
-	"cmp"
-	"slices"
-	"strings"
+	"fmt"
+	"unicode/utf8"
 
 	"hashline-ls/anchors"
 	"hashline-ls/document"
+	"hashline-ls/syntax"
 )
 
-// A page ends at whichever of these comes first.
-const (
-	PageLines = 2000
-	PageBytes = 28_000
-)
-
-// Reader is one session looking at one snapshot of a file.
+// Reader is one session looking at one snapshot of a file. Lines count from 0.
 type Reader struct {
 	Doc    *document.Document
 	Now    document.Time // from Doc.Look, taken together with the snapshot
@@ -25,109 +19,127 @@ type Reader struct {
 	Shared bool
 }
 
+// Read shows up to limit lines, starting with the given one. A limit of 0 means one page.
+func (r Reader) Read(from, limit int) (rows []byte, block anchors.Block) {
+	if limit == 0 {
+		return r.ReadPage(from, 0)
+	}
+	from = min(from, r.Doc.Len())
+	return r.read(span{from, from + min(limit, r.Doc.Len()-from)})
+}
+
 // ReadPage is like Read, but shows one page at most whatever the limit. Agents' hosts cut longer replies.
 func (r Reader) ReadPage(from, limit int) (rows []byte, block anchors.Block) {
-	if limit > 0 {
-		limit = newPage().take(r, span{from, from + min(limit, PageLines)}, true)
+	if limit == 0 || limit > PageLines {
+		limit = PageLines
 	}
-	return r.Read(from, limit)
+	from = min(from, r.Doc.Len())
+	return r.read(span{from, from + newPage().take(r, span{from, min(from+limit, r.Doc.Len())}, true)})
+}
+
+func (r Reader) read(s span) (rows []byte, block anchors.Block) {
+	block = r.block(s)
+	r.rememberRead(block)
+	return r.Scheme.Notation().AppendRows(nil, r.Doc, s.from, block.Tags), block
 }
 
 // Rows shows single lines, in the order given. The rows give anchors and vouch for nothing.
 func (r Reader) Rows(lines []int) []byte {
 	var text []byte
+	var blocks []anchors.Block
 	for _, line := range lines {
-		if line < 0 || line >= r.Doc.Len() {
-			continue
+		if line >= 0 && line < r.Doc.Len() {
+			block := r.block(lineSpan(line))
+			blocks = append(blocks, block)
+			text = r.Scheme.Notation().AppendRows(text, r.Doc, line, block.Tags)
 		}
-		block := r.block(span{line, line + 1})
-		r.remember(block, glimpse)
-		text = r.Scheme.Notation().AppendRows(text, r.Doc, line, block.Tags)
+	}
+	r.rememberReply(blocks, nil)
+	return text
+}
+
+// lengthBytes is the room for the length that follows a row of an outline.
+const lengthBytes = 24
+
+// Outline shows the first line of each block from the given line on, with the block's length, for one page at most.
+// The path decides the language. The rows vouch for nothing.
+func (r Reader) Outline(path string, from int) []byte {
+	var text []byte
+	room := newPage()
+	for block := range syntax.ForPath(path).Outline(r.Doc, min(from, r.Doc.Len())) {
+		if !room.spend(lengthBytes) || room.take(r, lineSpan(block.Line), false) == 0 {
+			return fmt.Appendf(text, "[The page ends here. Go on with offset %d.]\n", block.Line+1)
+		}
+		text = append(text, r.Rows([]int{block.Line})...)
+		// After an ellipsis, so that a row which is copied whole is still an anchor with a valid hint.
+		if block.Length > 1 {
+			text = fmt.Appendf(text[:len(text)-1], " … [%d lines]\n", block.Length)
+		}
+	}
+	if text == nil {
+		return []byte("[No block was found.]\n")
 	}
 	return text
 }
 
-// Outline shows the first line of each block from the given line on, with the block's length, for one page at most.
-func (r Reader) Outline(_ string, from int) []byte {
-	rows, _ := r.Read(from, 0)
-	return rows
-}
-
 // Block reads the block that starts on an anchor's line, with the comment above it, for one page at most.
-func (r Reader) Block(_, anchor string) (rows []byte, block anchors.Block, err error) {
-	line, err := r.Locate(anchor)
+// The path decides the language. An error is a [*Refusal].
+func (r Reader) Block(path, anchor string) (rows []byte, block anchors.Block, err error) {
+	line, err := r.follow(anchor)
 	if err != nil {
 		return nil, block, err
 	}
-	rows, block = r.Read(line, 0)
+	language := syntax.ForPath(path)
+	last, err := language.BlockEnd(r.Doc, line)
+	if err != nil {
+		return nil, block, Refuse(InvalidRequest, "No block can be told to start on line %d: %v. Read with offset %d instead.", line+1, err, line+1)
+	}
+	from := language.Preamble(r.Doc, line)
+	rows, block = r.ReadPage(from, last+1-from)
+	if end := from + len(block.Tags); end <= last {
+		rows = fmt.Appendf(rows, "[The page ends here, and the block on line %d. Go on with offset %d.]\n", last+1, end+1)
+	}
 	return rows, block, nil
 }
 
-// ReadColumn shows a line from a column on, for one page at most. Both count from 0, and columns are characters.
-func (r Reader) ReadColumn(line, _ int) ([]byte, error) { return r.Rows([]int{line}), nil }
-
-// Hits is what a search found in one file.
-type Hits struct {
-	Lines         []int // in order
-	Before, After int   // lines of context
-	// Offset returns the byte at which the first match in a line starts. With it, a match beyond a row's clip is shown too.
-	Offset func(line string) int
-	// Room is how many bytes the rows may take.
-	Room int
+// ReadColumn shows a line from a column on, for one page at most. Columns are characters, and count from 0.
+// An error is a [*Refusal].
+func (r Reader) ReadColumn(line, column int) ([]byte, error) {
+	if line < 0 || line >= r.Doc.Len() {
+		return nil, Refuse(InvalidRequest, "There is no line %d; the file has %s.", line+1, plural(r.Doc.Len(), "line"))
+	}
+	whole := r.Doc.Line(line)
+	length := utf8.RuneCountInString(whole.Text)
+	if column < 0 || column >= max(length, 1) {
+		return nil, Refuse(InvalidRequest, "There is no column %d; line %d has %s.", column+1, line+1, plural(length, "character"))
+	}
+	part := whole.Text
+	for range column {
+		_, size := utf8.DecodeRuneInString(part)
+		part = part[size:]
+	}
+	part = part[:runeStart(part, PageBytes)]
+	end := column + utf8.RuneCountInString(part)
+	r.rememberReply([]anchors.Block{r.block(lineSpan(line))}, nil)
+	text := fmt.Appendf(nil, "[Line %s, columns %d-%d of %d:]\n%s\n", r.name(line), column+1, end, length, part)
+	if end < length {
+		return fmt.Appendf(text, "[The page ends here. Go on with column %d.]\n", end+1), nil
+	}
+	if column <= anchors.ClipAt {
+		r.Memory.show(whole.ID(), r.Now).flags |= knownInFull
+	}
+	return text, nil
 }
 
-// Search shows one file's part of a search result, and returns how many of the hits had room.
-func (r Reader) Search(path string, hits Hits) (text []byte, shown int) {
-	return r.Matches(path, hits.Lines, max(hits.Before, hits.After)), len(hits.Lines)
-}
-
-// FindName returns the place of a name in an anchor's line. It refuses as a patch would.
-func (r Reader) FindName(anchor, name string) (line, byteColumn int, err error) {
-	p := &planner{File: File{Reader: r, Ops: []Op{{Kind: RenameSymbol}}}}
-	found, ok := p.resolveOne(anchor)
-	if ok {
-		byteColumn = strings.Index(r.Doc.Line(found.line).Text, name)
-		if byteColumn < 0 {
-			p.fault(NoMatch, "", "%.60q is not in line %s.", name, p.name(found.line))
-			p.show(span{found.line, found.line + 1})
-		}
+// runeStart returns the last offset up to the given one at which text can be cut between characters.
+func runeStart(text string, at int) int {
+	if at >= len(text) {
+		return len(text)
 	}
-	if len(p.faults) > 0 {
-		return 0, 0, refuseAll([]*planner{p})
+	for least := max(0, at-utf8.UTFMax); at > least && !utf8.RuneStart(text[at]); {
+		at--
 	}
-	return found.line, byteColumn, nil
-}
-
-// Read shows up to limit lines, starting with the given one, counted from 0. A limit of 0 means one page.
-func (r Reader) Read(from, limit int) (rows []byte, block anchors.Block) {
-	length := r.Doc.Len()
-	from = min(from, length)
-	to := from + min(limit, length-from)
-	if limit == 0 {
-		to = from + newPage().take(r, span{from, length}, true)
-	}
-	occasion := reading
-	if from == 0 && to == length {
-		occasion = ruling
-	}
-	block = r.block(span{from, to})
-	r.remember(block, occasion)
-	r.Memory.landed = nil
-	return r.Scheme.Notation().AppendRows(nil, r.Doc, from, block.Tags), block
-}
-
-// Matches shows the given lines, which are in order, as one file's part of a search result.
-func (r Reader) Matches(path string, lines []int, context int) []byte {
-	spans := make([]span, len(lines))
-	for i, line := range lines {
-		spans[i] = span{line, line + 1}.widen(context, r.Doc)
-	}
-	var blocks []anchors.Block
-	for _, s := range merge(spans) {
-		blocks = append(blocks, r.block(s))
-		r.remember(blocks[len(blocks)-1], glimpse)
-	}
-	return r.Scheme.Notation().AppendMatches(nil, path, r.Doc, blocks, lines)
+	return max(0, at)
 }
 
 func (r Reader) block(s span) anchors.Block {
@@ -148,50 +160,4 @@ func (r Reader) appendBlocks(text []byte, blocks []anchors.Block) []byte {
 		text = r.Scheme.Notation().AppendRows(text, r.Doc, block.From, block.Tags)
 	}
 	return text
-}
-
-// span is the lines [from, to).
-type span struct{ from, to int }
-
-func (s span) len() int { return s.to - s.from }
-
-func (s span) widen(by int, d *document.Document) span {
-	length := d.Len()
-	return span{max(0, min(s.from, length)-by), min(s.to+by, length)}
-}
-
-// merge sorts spans, joins those that touch and drops empty ones.
-func merge(spans []span) []span {
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
-	var merged []span
-	for _, s := range spans {
-		if last := len(merged) - 1; last >= 0 && s.from <= merged[last].to {
-			merged[last].to = max(merged[last].to, s.to)
-		} else if s.len() > 0 {
-			merged = append(merged, s)
-		}
-	}
-	return merged
-}
-
-// page is the room that is left in a reply.
-type page struct{ lines, bytes int }
-
-func newPage() *page { return &page{PageLines, PageBytes} }
-
-// take uses room for the rows of a span, and returns how many fit. Unless partly is set, that is all or none.
-func (p *page) take(r Reader, s span, partly bool) int {
-	left, count := *p, 0
-	for index, line := range r.Doc.Lines(s.from, s.to) {
-		size := r.Scheme.Notation().RowSize(index+1, line.Text)
-		if left.lines == 0 || left.bytes < size {
-			break
-		}
-		left.lines, left.bytes, count = left.lines-1, left.bytes-size, count+1
-	}
-	if count < s.len() && !partly {
-		return 0
-	}
-	*p = left
-	return count
 }

@@ -1,8 +1,9 @@
 package edits
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
+	"slices"
 )
 
 // Code identifies a refusal or a warning.
@@ -21,6 +22,8 @@ const (
 	DuplicateEdit   Code = "E_DUPLICATE_EDIT"
 	NoopLoop        Code = "E_NOOP_LOOP"
 	TooLarge        Code = "E_TOO_LARGE"
+	FileNotFound    Code = "E_FILE_NOT_FOUND"
+	InvalidRequest  Code = "E_INVALID_REQUEST"
 )
 
 // nextSteps holds the one thing to do after each kind of fault. Of a patch's faults, the first kind here leads.
@@ -29,11 +32,13 @@ var nextSteps = []struct {
 	step string
 }{
 	{InvalidPatch, "Correct the patch and send it again."},
+	{TooLarge, "Split the patch."},
+	{FileNotFound, "Find out where it went. To make it anew, send the same patch again."},
 	{StaleAnchor, "Check the rows above, then send the whole patch again with their anchors."},
 	{AnchorNotFound, "Send the whole patch again with anchors from a read."},
 	{AmbiguousAnchor, "Send the whole patch again with the anchor of the row that you mean."},
 	{NoMatch, "Copy oldText exactly from the file, or replace the lines by anchor."},
-	{MultiMatch, "Add the line's anchor to the op, or make oldText longer."},
+	{MultiMatch, `Make oldText longer, give the line's anchor, or set "all": true.`},
 	{Overlap, "Merge those ops into one and send the patch again."},
 	{UnseenAnchor, "If these are the lines that you mean, send the same patch again."},
 }
@@ -70,18 +75,27 @@ func Refuse(code Code, format string, args ...any) *Refusal {
 	return &Refusal{Code: code, Reason: reason, Text: fmt.Sprintf("%s: nothing was changed. %s", code, reason)}
 }
 
+// fault is a [Fault] with what its description needs.
+type fault struct {
+	Fault
+	label string // of its op
+	step  string // what to do next, if that is not the usual for its code
+}
+
 // refuseFor returns the refusal for some faults, given the text that describes them.
-func refuseFor(faults []Fault, details string, readsNeeded bool) *Refusal {
-	refusal := &Refusal{Faults: faults}
+func refuseFor(faults []*fault, details string, readsNeeded bool) *Refusal {
+	refusal := &Refusal{Faults: make([]Fault, len(faults))}
+	for i, f := range faults {
+		refusal.Faults[i] = f.Fault
+		if refusal.Candidates == nil {
+			refusal.ShiftedTo, refusal.Candidates = f.ShiftedTo, f.Candidates
+		}
+	}
 	var step string
 	for _, next := range nextSteps {
-		for _, fault := range faults {
-			if fault.Code == next.code && step == "" {
-				refusal.Code, step = next.code, next.step
-			}
-			if refusal.Candidates == nil {
-				refusal.ShiftedTo, refusal.Candidates = fault.ShiftedTo, fault.Candidates
-			}
+		if i := slices.IndexFunc(faults, func(f *fault) bool { return f.Code == next.code }); i >= 0 {
+			refusal.Code, step = next.code, cmp.Or(faults[i].step, next.step)
+			break
 		}
 	}
 	if readsNeeded {
@@ -90,30 +104,4 @@ func refuseFor(faults []Fault, details string, readsNeeded bool) *Refusal {
 	refusal.Reason = details + step
 	refusal.Text = fmt.Sprintf("%s: nothing was changed.\n%s", refusal.Code, refusal.Reason)
 	return refusal
-}
-
-// faultsInFull is how many faults a refusal explains. It names the rest by number.
-const faultsInFull = 50
-
-func describe(faults []Fault, label func(op int) string) string {
-	var text strings.Builder
-	for _, fault := range faults[:min(len(faults), faultsInFull)] {
-		fmt.Fprintf(&text, "%s: %s\n", label(fault.Op-1), fault.Message)
-	}
-	if len(faults) > faultsInFull {
-		text.WriteString("Also at fault: ops")
-		for rest := faults[faultsInFull:]; len(rest) > 0; {
-			run := 1
-			for run < len(rest) && uint(rest[run].Op-rest[run-1].Op) <= 1 {
-				run++
-			}
-			fmt.Fprintf(&text, " %d", rest[0].Op)
-			if rest[run-1].Op > rest[0].Op {
-				fmt.Fprintf(&text, "-%d", rest[run-1].Op)
-			}
-			rest = rest[run:]
-		}
-		text.WriteString(".\n")
-	}
-	return text.String()
 }

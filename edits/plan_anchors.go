@@ -18,34 +18,16 @@ const (
 type reference struct {
 	name     anchors.Anchor
 	hint     anchors.Hint
-	meanings []sighting
+	meanings []binding
 }
 
 // target is the line that an anchor names.
 type target struct {
-	line    int
-	shownAt document.Time // 0 if the session was never shown the anchor
-}
-
-// Locate returns the line that an anchor names, or what that line has changed into, for a person to go to.
-func (r Reader) Locate(anchor string) (int, error) {
-	p := planner{File: File{Reader: r, Pinned: true}}
-	ref, ok := p.parse(anchor)
-	if !ok {
-		return 0, Refuse(InvalidPatch, "%s", p.faults[0].Message)
-	}
-	if ref.name.Number > 0 && p.holds(ref.name, ref.name.Number-1) {
-		return ref.name.Number - 1, nil
-	}
-	if len(ref.meanings) > 0 {
-		if place := r.Doc.Find(ref.meanings[len(ref.meanings)-1].Ref); place.Fate <= document.WasChanged {
-			return place.Line, nil
-		}
-	}
-	if found, ok := p.resolve(ref); ok {
-		return found.line, nil
-	}
-	return 0, Refuse(p.faults[0].Code, "%s", p.faults[0].Message)
+	line int
+	// shownAt is when the anchor was last shown, and since when it first was. Both are 0 if it never was.
+	shownAt, since document.Time
+	// offered is the lines whose rows a refusal would offer for the anchor.
+	offered []int
 }
 
 func (p *planner) parse(anchor string) (reference, bool) {
@@ -54,8 +36,24 @@ func (p *planner) parse(anchor string) (reference, bool) {
 		p.fault(InvalidPatch, "", "%v.", err)
 		return reference{}, false
 	}
-	p.Memory.use(p.Scheme, 0)
-	return reference{name: name, hint: hint, meanings: p.Memory.meanings(name)}, true
+	return reference{name: name, hint: hint, meanings: p.afterRefusal(p.Memory.meanings(p.Scheme, name))}, true
+}
+
+// afterRefusal settles a name with several meanings, if the sender has read a refusal that dealt with it.
+func (p *planner) afterRefusal(meanings []binding) []binding {
+	last := len(meanings) - 1
+	if last < 1 {
+		return meanings
+	}
+	op, latest := &p.Ops[p.op], meanings[last]
+	if at := p.known.redeem(ticket{key: soundOpKey(op)}); at == latest.at {
+		return meanings[:last] // the op was fine, and still means what it meant
+	}
+	retries := p.retried(op) >= latest.at
+	if retries || p.known.lastRefusal > meanings[last-1].at && p.known.provenRows[latest.ID] == latest.at {
+		return meanings[last:]
+	}
+	return meanings
 }
 
 // resolveOne finds the line that one anchor names.
@@ -64,7 +62,14 @@ func (p *planner) resolveOne(anchor string) (target, bool) {
 	if !ok {
 		return target{}, false
 	}
-	return p.resolve(ref)
+	faults := len(p.faults)
+	found, ok := p.resolve(ref)
+	if len(p.faults) > faults {
+		for _, name := range p.presentNames(ref, found) {
+			p.expect(lineKey(p.Ops[p.op].Kind, name))
+		}
+	}
+	return found, ok
 }
 
 // resolve finds the line that a reference names, or records why it cannot.
@@ -75,7 +80,7 @@ func (p *planner) resolve(ref reference) (target, bool) {
 		holders := p.holders(ref.name.Tag)
 		if len(holders) > 1 || len(holders) == 0 && len(ref.meanings) == 0 {
 			p.suggest(p.fault(InvalidPatch, text, "%s has no line number, and %d lines have that hash.", text, len(holders)), holders)
-			return target{}, false
+			return target{offered: holders[:min(len(holders), maxCandidates)]}, false
 		}
 		if len(holders) == 1 {
 			line = holders[0]
@@ -91,26 +96,24 @@ func (p *planner) resolve(ref reference) (target, bool) {
 		places = append(places, document.Place{Line: line})
 	}
 	if len(places) > 1 {
-		p.ambiguous(text, meanings, places)
-		return target{}, false
+		return target{offered: p.ambiguous(text, places)}, false
 	}
 	place := places[0]
 	switch {
 	case place.Fate == document.WasChanged && p.forgives(ref, text, place.Line, place.Hash):
 	case place.Fate != document.Intact:
 		p.fault(StaleAnchor, text, "%s is stale: %s.", text, p.fate(place))
-		p.show(span{place.Line, place.Line + 1})
-		return target{}, false
+		p.show(lineSpan(place.Line))
+		return target{offered: []int{place.Line - 1, place.Line}}, false
 	case !ref.hint.Allows(p.Doc.Line(place.Line).Text):
-		p.mismatch(ref, text, place.Line, "the text after it is not that line's")
-		return target{}, false
+		return target{offered: p.mismatch(ref, text, place.Line, "the text after it is not that line's")}, false
 	}
-	p.named = append(p.named, namedLine{ref.name, place.Line})
-	return target{line: place.Line, shownAt: meanings[0].at}, true
+	p.sound = append(p.sound, soundName{p.op, place.Line, ref.name})
+	return target{line: place.Line, shownAt: meanings[0].at, since: meanings[0].since, offered: []int{place.Line}}, true
 }
 
 // narrow returns the meanings of a name that its hint and a pinned version leave, with their places.
-func (p *planner) narrow(ref reference, line int) (meanings []sighting, places []document.Place) {
+func (p *planner) narrow(ref reference, line int) (meanings []binding, places []document.Place) {
 	all := make([]document.Place, len(ref.meanings))
 	for i, s := range ref.meanings {
 		all[i] = p.Doc.Find(s.Ref)
@@ -145,25 +148,24 @@ func (p *planner) narrow(ref reference, line int) (meanings []sighting, places [
 func (p *planner) resolveUnseen(ref reference, text string, line int) (target, bool) {
 	switch length := p.Doc.Len(); {
 	case line >= length:
-		fault := p.fault(AnchorNotFound, text, "%s is past the end; the file has %d lines.", text, length)
-		p.suggest(fault, p.lookalikes(fault, ref, line))
+		f := p.fault(AnchorNotFound, text, "%s is past the end; the file has %d lines.", text, length)
+		candidates := p.lookalikes(f, ref, line)
+		p.suggest(f, candidates)
 		p.show(span{length, length})
-		return target{}, false
+		return target{offered: candidates}, false
 	case !p.holds(ref.name, line) && !p.forgives(ref, text, line, 0):
-		p.mismatch(ref, text, line, "that line's hash is different now")
-		return target{}, false
+		return target{offered: p.mismatch(ref, text, line, "that line's hash is different now")}, false
 	case !ref.hint.Allows(p.Doc.Line(line).Text):
-		p.mismatch(ref, text, line, "the text after it is not that line's")
-		return target{}, false
-	case !p.Pinned:
+		return target{offered: p.mismatch(ref, text, line, "the text after it is not that line's")}, false
+	case p.Pinned:
+	case p.retried(&p.Ops[p.op]) != 0 && p.known.provenRows[p.Doc.Line(line).ID()] != 0:
+		// The line has drifted, so the refusal showed it under another name. The same patch is to land all the same.
+		return target{line: line, shownAt: p.known.lastRefusal, offered: []int{line}}, true
+	default:
 		p.fault(UnseenAnchor, text, "%s was not shown to this session, so it may be another line with the same hash.", text)
-		p.show(span{line, line + 1})
-		// After drift the row has another name, and the same patch is to land all the same.
-		if !p.holds(ref.name, line) {
-			p.aliases = append(p.aliases, namedLine{ref.name, line})
-		}
+		p.show(lineSpan(line))
 	}
-	return target{line: line}, true
+	return target{line: line, offered: []int{line}}, true
 }
 
 // holds reports whether a line has an anchor's tag now.
@@ -202,22 +204,25 @@ func (p *planner) forgives(ref reference, text string, line int, oldHash uint64)
 	return false
 }
 
-func (p *planner) mismatch(ref reference, text string, line int, reason string) {
-	fault := p.fault(StaleAnchor, text, "%s does not match line %d: %s.", text, line+1, reason)
-	p.show(span{line, line + 1})
-	candidates := p.lookalikes(fault, ref, line)
-	if p.suggest(fault, candidates); len(candidates) == 0 && len(p.faults) <= faultsInFull {
-		fault.Message += " No line nearby matches it."
+// mismatch records that an anchor does not fit a line, and returns the lines that it may have meant.
+func (p *planner) mismatch(ref reference, text string, line int, reason string) []int {
+	f := p.fault(StaleAnchor, text, "%s does not match line %d: %s.", text, line+1, reason)
+	p.show(lineSpan(line))
+	candidates := p.lookalikes(f, ref, line)
+	p.suggest(f, candidates)
+	if len(candidates) == 0 && len(p.faults) <= faultsInFull {
+		f.Message += " No line nearby matches it."
 	}
+	return append(candidates, line)
 }
 
 // lookalikes returns the other lines near a line that have a reference's tag or fit its hint.
-func (p *planner) lookalikes(fault *Fault, ref reference, line int) []int {
+func (p *planner) lookalikes(f *fault, ref reference, line int) []int {
 	if len(p.faults) > faultsInFull {
 		return nil
 	}
 	var found []int
-	near := span{line, line + 1}.widen(shiftReach, p.Doc)
+	near := lineSpan(line).widen(shiftReach, p.Doc)
 	for i, tag := range p.Scheme.Tags(p.Doc, near.from, near.to) {
 		other := near.from + i
 		if tag == ref.name.Tag && other != line && max(other-line, line-other) <= shiftReach && ref.hint.Allows(p.Doc.Line(other).Text) {
@@ -225,10 +230,10 @@ func (p *planner) lookalikes(fault *Fault, ref reference, line int) []int {
 		}
 	}
 	if len(found) == 1 {
-		fault.ShiftedTo = p.name(found[0])
+		f.ShiftedTo = p.name(found[0])
 	}
 	if ref.hint != "" {
-		far := span{line, line + 1}.widen(hintReach, p.Doc)
+		far := lineSpan(line).widen(hintReach, p.Doc)
 		for other, l := range p.Doc.Lines(far.from, far.to) {
 			if len(found) < maxCandidates && other != line && ref.hint.Allows(l.Text) && !slices.Contains(found, other) {
 				found = append(found, other)
@@ -239,19 +244,20 @@ func (p *planner) lookalikes(fault *Fault, ref reference, line int) []int {
 }
 
 // suggest adds lines to a fault as candidates, and shows them.
-func (p *planner) suggest(fault *Fault, lines []int) {
+func (p *planner) suggest(f *fault, lines []int) {
 	for _, line := range lines[:min(len(lines), maxCandidates)] {
-		fault.Candidates = append(fault.Candidates, p.name(line))
-		p.show(span{line, line + 1})
+		f.Candidates = append(f.Candidates, p.name(line))
+		p.show(lineSpan(line))
 	}
 	if len(lines) == 1 {
-		fault.Message += " It may be " + fault.Candidates[0] + "."
+		f.Message += " It may be " + f.Candidates[0] + "."
 	} else if len(lines) > 1 {
-		fault.Message += " It may be one of " + strings.Join(fault.Candidates, ", ") + "."
+		f.Message += " It may be one of " + strings.Join(f.Candidates, ", ") + "."
 	}
 }
 
-func (p *planner) ambiguous(text string, meanings []sighting, places []document.Place) {
+// ambiguous records that a name has stood for several lines, and returns where they are.
+func (p *planner) ambiguous(text string, places []document.Place) (lines []int) {
 	fates := make([]string, len(places))
 	var candidates []string
 	for i, place := range places {
@@ -259,10 +265,11 @@ func (p *planner) ambiguous(text string, meanings []sighting, places []document.
 		if place.Fate == document.Intact {
 			candidates = append(candidates, p.name(place.Line))
 		}
-		p.show(span{place.Line, place.Line + 1})
+		p.show(lineSpan(place.Line))
+		lines = append(lines, place.Line)
 	}
-	p.explained = append(p.explained, meanings...)
 	p.fault(AmbiguousAnchor, text, "%s has stood for %d lines. First, %s.", text, len(places), strings.Join(fates, "; then, ")).Candidates = candidates
+	return lines
 }
 
 func (p *planner) fate(place document.Place) string {
@@ -277,6 +284,6 @@ func (p *planner) fate(place document.Place) string {
 		}
 		return "the line is gone from the end of the file"
 	default:
-		return "the line was changed or removed, or cannot be told from its twins"
+		return "the line was changed or removed, or cannot be told from others like it"
 	}
 }

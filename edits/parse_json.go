@@ -51,8 +51,8 @@ func ParseJSON(data []byte) ([]Op, error) {
 		return nil, Refuse(InvalidPatch, "edits holds %d ops. Send from 1 to %d.", len(items), MaxOps)
 	}
 	ops := make([]Op, 0, len(items))
-	var faults []Fault
-	var seen map[string]bool
+	var faults []*fault
+	seen := map[uint64]bool{}
 	for i, item := range items {
 		var fields jsonOp
 		err := json.Unmarshal(unwrap(item), &fields, json.RejectUnknownMembers(true))
@@ -62,25 +62,23 @@ func ParseJSON(data []byte) ([]Op, error) {
 			err = errors.New(Explain(err))
 		}
 		op, opErr := fields.op()
-		if err = cmp.Or(err, opErr); err != nil {
-			faults = append(faults, Fault{Op: i + 1, Code: InvalidPatch, Message: err.Error() + "."})
+		err = cmp.Or(err, opErr)
+		if err != nil {
+			faults = append(faults, &fault{Fault: Fault{Op: i + 1, Code: InvalidPatch, Message: err.Error() + "."}, label: op.label(i)})
 			continue
 		}
 		if len(items) > 1 && fields.isPi() {
 			// pi-hashline-edit takes identical edits as one.
-			key := fmt.Sprintf("%#v", op)
+			key := sameOpKey(&op)
 			if seen[key] {
 				continue
-			}
-			if seen == nil {
-				seen = map[string]bool{}
 			}
 			seen[key] = true
 		}
 		ops = append(ops, op)
 	}
 	if faults != nil {
-		return nil, refuseFor(faults, describe(faults, new(Op).label), false)
+		return nil, refuseFor(faults, describe(faults, faultsInFull), false)
 	}
 	return ops, nil
 }
