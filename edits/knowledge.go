@@ -159,10 +159,11 @@ func (k *knowledge) isNew(line int) bool {
 
 // missedDeath reports whether the session saw a tombstone's line, and the sender has not learned that it is gone.
 func (k *knowledge) missedDeath(t document.Tombstone) bool {
-	if t.Mixed {
-		return k.Memory.firstShown < t.Died // it is no longer known which lines these were
+	if t.Mixed && t.Kind == document.Changed {
+		return max(k.Memory.firstShown, k.vouchedAt(k.Doc.Line(t.Line).ID())) < t.Died
 	}
-	return t.Kind != document.Disturbed && k.Memory.wasShown(t.Born) && k.missed(t, k.Memory.firstShown)
+	// Of a mixed tombstone it is no longer known which lines it stands for.
+	return (t.Mixed || t.Kind != document.Disturbed && k.Memory.wasShown(t.Born)) && k.missed(t, k.Memory.firstShown)
 }
 
 // hasRead reports whether the session has read a line, or has written it out of nothing but what it had read.

@@ -27,6 +27,9 @@ func (p *planner) write(op *Op) {
 		return
 	}
 	c := p.claimTyped(all, lines, 0)
+	if p.Missing {
+		return
+	}
 	// A write has no anchors to tell its age. It is at least as new as the session's last patch.
 	var age document.Time
 	if count := len(p.Memory.patches); count > 0 {

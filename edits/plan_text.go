@@ -225,6 +225,9 @@ func (p *planner) touchesChange(m match, run *newRun, only bool) bool {
 	lines := m.lines()
 	for line := lines.from; line < lines.to; line++ {
 		if !p.known.isNew(line) {
+			if p.wentBack(line) {
+				return true
+			}
 			continue
 		}
 		if line < run.from || line >= run.to {
@@ -242,6 +245,16 @@ func (p *planner) touchesChange(m match, run *newRun, only bool) bool {
 		}
 	}
 	return lines.len() > 1 && p.missedAny(span{lines.from + 1, lines.to - 1}, false)
+}
+
+// wentBack reports whether a line has an old text again, after the sender saw a newer one.
+func (p *planner) wentBack(line int) bool {
+	for t := range p.Doc.Tombstones(line, line+1) {
+		if t.Kind == document.Changed && !t.Mixed && p.known.missedDeath(t) {
+			return true
+		}
+	}
+	return false
 }
 
 // missedAny reports whether lines that the session saw were removed unseen from among or beside some lines,
