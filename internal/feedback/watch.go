@@ -22,7 +22,7 @@ type File struct {
 func (f File) Current() []Found {
 	var found []Found
 	for _, problem := range f.Problems {
-		if line, intact := carry(f.Reported, f.Present, problem.Line); intact {
+		if line, intact := Carry(f.Reported, f.Present, problem.Line); intact {
 			problem.Line = line
 			found = append(found, Found{f.Key, problem})
 		}
@@ -30,10 +30,10 @@ func (f File) Current() []Found {
 	return found
 }
 
-// carry returns where a line of one text is in another, and whether it is there unchanged.
-// Without both texts it takes the line to have stayed.
-func carry(from, to *document.Document, line int) (int, bool) {
-	if from == nil || to == nil || from.Len() == 0 {
+// Carry returns where a line of one text is in another, and whether it is there unchanged.
+// Without two texts of one history it takes the line to have stayed.
+func Carry(from, to *document.Document, line int) (int, bool) {
+	if from == nil || to == nil || from.Len() == 0 || !from.SharesHistory(to) {
 		return line, true
 	}
 	// A server may put a problem past the last line.
@@ -79,7 +79,8 @@ func NewWatch(files []File) *Watch {
 func (w *Watch) Cold() bool { return w.cold }
 
 // WillPatch takes a file as it is just before a patch, with its text.
-func (w *Watch) WillPatch(file File) {
+// warm says that a server is known to be at work on files of its kind, even if it has not checked this one.
+func (w *Watch) WillPatch(file File, warm bool) {
 	h := w.files[file.Key]
 	if h == nil || h.baseline.Present == nil || h.unknown {
 		h = &history{baseline: file, told: w.toldOf(file.Key)}
@@ -89,9 +90,14 @@ func (w *Watch) WillPatch(file File) {
 		}
 		w.files[file.Key] = h
 	}
-	w.cold = w.cold || !file.Checked
+	if !file.Checked && !h.baseline.Checked {
+		h.unknown, w.cold = true, w.cold || !warm
+	}
 	h.patches = append(h.patches, [2]*document.Document{h.follow(file.Present)})
 }
+
+// Knows reports whether the problems that a patched file had before are known, so that all new ones can be told.
+func (w *Watch) Knows(key string) bool { return !w.cold && w.files[key] != nil && !w.files[key].unknown }
 
 func (w *Watch) toldOf(key string) File {
 	if h := w.files[key]; h != nil {
@@ -170,13 +176,13 @@ func without(problems []Found, present *document.Document, earlier File) []Found
 	}
 	old := map[string][]oldProblem{}
 	for _, problem := range earlier.Problems {
-		line, intact := carry(earlier.Reported, present, problem.Line)
+		line, intact := Carry(earlier.Reported, present, problem.Line)
 		old[problem.gist()] = append(old[problem.gist()], oldProblem{problem.Line, line, intact})
 	}
 	sameLine := func(problem Found, o oldProblem) bool { return o.intact && o.isAt == problem.Line }
 	// A problem may have gone along with its line's text when that was retyped, and a slow server may still give the old numbers.
 	plausible := func(problem Found, o oldProblem) bool {
-		_, intact := carry(present, earlier.Reported, problem.Line)
+		_, intact := Carry(present, earlier.Reported, problem.Line)
 		return intact == o.intact || o.wasAt == problem.Line
 	}
 	problems = slices.Clone(problems)
@@ -196,8 +202,8 @@ func without(problems []Found, present *document.Document, earlier File) []Found
 // wrote reports whether one of the session's patches wrote a line.
 func (h *history) wrote(present *document.Document, line int) bool {
 	return present != nil && slices.ContainsFunc(h.patches, func(patch [2]*document.Document) bool {
-		_, before := carry(present, patch[0], line)
-		_, after := carry(present, patch[1], line)
+		_, before := Carry(present, patch[0], line)
+		_, after := Carry(present, patch[1], line)
 		return patch[1] != nil && after && !before
 	})
 }
@@ -206,7 +212,7 @@ func (h *history) wrote(present *document.Document, line int) bool {
 // A parser often notices a half-typed line only on the next one.
 func (h *history) nearTyping(present *document.Document, line int) bool {
 	for near := max(line-1, 0); near <= line+1 && near < present.Len(); near++ {
-		if _, old := carry(present, h.baseline.Reported, near); !old && !h.wrote(present, near) {
+		if _, old := Carry(present, h.baseline.Reported, near); !old && !h.wrote(present, near) {
 			return true
 		}
 	}

@@ -38,7 +38,7 @@ func patch(w *Watch, before File, after *document.Document) *Watch {
 	if w == nil {
 		w = NewWatch([]File{before})
 	}
-	w.WillPatch(before)
+	w.WillPatch(before, false)
 	w.Patched(before.Key, after)
 	return w
 }

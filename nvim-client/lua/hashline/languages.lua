@@ -47,48 +47,73 @@ local function ask(client, method, params, buf, deadline)
   return coroutine.yield()
 end
 
---- Answers `hashline/problems`.
----@param params { uris: string[], changed?: boolean, wait: integer }
----@return { files: table[], watched: string[], current: string[] }
-function M.problems(params)
-  local deadline = vim.uv.now() + params.wait
-  loan.refresh()
-  local watched, current, pulled = {}, {}, {} ---@type string[], string[], table[]
-  for _, uri in ipairs(params.uris) do
-    local clients, buf = loan.open(uri, params.changed)
-    if buf then
-      table.insert(watched, uri)
-    end
-    -- Neovim itself pulls problems only for the buffers that it has loaded.
-    for _, client in ipairs(buf and not api.nvim_buf_is_loaded(buf) and clients or {}) do
-      local method = 'textDocument/diagnostic'
-      local report = client:supports_method(method)
-        and ask(client, method, { textDocument = { uri = uri } }, assert(buf), deadline)
-      if report and report.items then
-        table.insert(current, uri)
-        for _, item in ipairs(report.items) do
-          table.insert(
-            pulled,
-            vim.tbl_extend('keep', item, { bufnr = buf, lnum = item.range.start.line })
-          )
-        end
-      end
+--- Asks for the problems of a lent file, since Neovim does so only for the buffers that it has loaded.
+---@param clients vim.lsp.Client[]
+---@param uri string
+---@param buf integer
+---@param deadline number
+---@return lsp.Diagnostic[]? # Nil if no server has answered.
+local function pull(clients, uri, buf, deadline)
+  local method, items = 'textDocument/diagnostic', nil
+  for _, client in ipairs(clients) do
+    local report = client:supports_method(method)
+      and ask(client, method, { textDocument = { uri = uri } }, buf, deadline)
+    if report and report.items then
+      items = vim.list_extend(items or {}, report.items)
     end
   end
+  return items
+end
 
-  local files = {} ---@type table<integer, { uri: string, problems: hashline.Problem[] }>
-  for _, found in ipairs(vim.list_extend(vim.diagnostic.get(), pulled)) do
-    local buf, severity = found.bufnr, found.severity or vim.diagnostic.severity.ERROR
-    if severity <= vim.diagnostic.severity.WARN and buf and api.nvim_buf_is_valid(buf) then
-      files[buf] = files[buf] or { uri = vim.uri_from_bufnr(buf), problems = {} }
+--- Answers `hashline/problems`.
+---@param params { uris: string[], changed?: boolean, wait: integer }
+---@return { files: table[], watched: string[], current: string[], pending: string[] }
+function M.problems(params)
+  local deadline = vim.uv.now() + params.wait
+  local answer = { files = {}, watched = {}, current = {}, pending = {} }
+  local files = {} ---@type table<integer, hashline.Problem[]>
+
+  ---@param buf integer
+  ---@param line integer
+  ---@param found vim.Diagnostic|lsp.Diagnostic
+  local function add(buf, line, found)
+    local severity = found.severity or vim.diagnostic.severity.ERROR
+    if severity <= vim.diagnostic.severity.WARN then
+      files[buf] = files[buf] or {}
       table.insert(
-        files[buf].problems,
-        { line = found.lnum, severity = severity, message = found.message, source = found.source }
+        files[buf],
+        { line = line, severity = severity, message = found.message, source = found.source }
       )
     end
   end
+
+  loan.refresh(params.uris)
+  for _, uri in ipairs(params.uris) do
+    local clients, buf, pending = loan.open(uri, params.changed)
+    if buf then
+      table.insert(answer.watched, uri)
+    end
+    if buf and not api.nvim_buf_is_loaded(buf) then
+      files[buf] = {}
+      local items = pull(clients, uri, buf, deadline)
+      for _, item in ipairs(items or {}) do
+        add(buf, item.range.start.line, item)
+      end
+      if items or pending then
+        table.insert(items and answer.current or answer.pending, uri)
+      end
+    end
+  end
+  for _, found in ipairs(vim.diagnostic.get()) do
+    add(assert(found.bufnr), found.lnum, found)
+  end
+  for buf, problems in pairs(files) do
+    if api.nvim_buf_is_valid(buf) then
+      table.insert(answer.files, { uri = vim.uri_from_bufnr(buf), problems = problems })
+    end
+  end
   sync.flush()
-  return { files = vim.tbl_values(files), watched = watched, current = current }
+  return answer
 end
 
 --- Answers `hashline/symbol`, from the first server that has an answer.
@@ -96,7 +121,7 @@ end
 ---@return { served: boolean, encoding?: string, result?: any, reason?: string }
 function M.symbol(params)
   local deadline = vim.uv.now() + params.wait
-  loan.refresh()
+  loan.refresh({})
   local method = 'textDocument/' .. params.what
   local clients, buf = loan.open(params.uri)
   local answer = { served = false }

@@ -144,6 +144,7 @@ end
 ---@param changed? boolean Whether the file has just been changed on disk.
 ---@return vim.lsp.Client[]
 ---@return integer?
+---@return boolean? pending Whether the servers have only now been shown that text.
 function M.open(uri, changed)
   local path = vim.uri_to_fname(uri)
   if vim.fn.bufloaded(path) == 1 then
@@ -163,19 +164,24 @@ function M.open(uri, changed)
   if not loan then
     return {}
   end
-  show(uri, loan, read(uri))
+  local text = read(uri)
+  local pending = text ~= loan.text
+  show(uri, loan, text)
   loan.timer:start(LOAN_MS, 0, function()
     vim.schedule(function()
       expire(uri)
     end)
   end)
-  return loan.clients, loan.buf
+  return loan.clients, loan.buf, pending
 end
 
 --- Sends the servers any lent file that has changed on disk, since their copy hides it from them.
-function M.refresh()
+---@param except string[] Those that the caller is about to open.
+function M.refresh(except)
   for uri, loan in pairs(loans) do
-    show(uri, loan, read(uri))
+    if not vim.list_contains(except, uri) then
+      show(uri, loan, read(uri))
+    end
   end
 end
 
