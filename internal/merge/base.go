@@ -12,7 +12,7 @@ import (
 func graft(base *document.Document, hunks []document.Hunk, finalNewline bool) *document.Document {
 	// A replacement would pass the old lines' identities to equal new ones, so each hunk becomes two.
 	var steps []document.Hunk
-	for _, hunk := range hunks {
+	for _, hunk := range joinNear(base, hunks) {
 		if len(hunk.Lines) > 0 {
 			steps = append(steps, document.Hunk{From: hunk.From, To: hunk.From, Lines: hunk.Lines})
 		}
@@ -24,6 +24,21 @@ func graft(base *document.Document, hunks []document.Hunk, finalNewline bool) *d
 	// Only lines that have been looked at get their identity back when the person undoes a change to them.
 	base.Look()
 	return base
+}
+
+// joinNear makes one hunk of those that have few lines between them, which is much quicker to splice.
+func joinNear(doc *document.Document, hunks []document.Hunk) []document.Hunk {
+	const near = 16
+	var joined []document.Hunk
+	for _, hunk := range hunks {
+		if len(joined) == 0 || hunk.From-joined[len(joined)-1].To > near {
+			joined = append(joined, document.Hunk{From: hunk.From, To: hunk.From})
+		}
+		last := &joined[len(joined)-1]
+		last.Lines = append(append(last.Lines, linediff.Lines(doc, last.To, hunk.From)...), hunk.Lines...)
+		last.To = hunk.To
+	}
+	return joined
 }
 
 // SameLines reports whether a text has a document's lines. Line endings and a byte order mark do not count,
@@ -39,7 +54,9 @@ func Diff(before, after *document.Document) []document.Hunk {
 		old, fresh := linediff.Lines(before, c.From, c.To), linediff.Lines(after, c.NewFrom, c.NewTo)
 		part := linediff.Differing(linediff.Hashes(old), linediff.Hashes(fresh))
 		lines := linediff.Detached(fresh[part.NewFrom:part.NewTo])
-		hunks = append(hunks, document.Hunk{From: c.From + part.From, To: c.From + part.To, Lines: lines})
+		if part.From < part.To || len(lines) > 0 {
+			hunks = append(hunks, document.Hunk{From: c.From + part.From, To: c.From + part.To, Lines: lines})
+		}
 	}
 	return hunks
 }

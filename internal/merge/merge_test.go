@@ -90,6 +90,15 @@ func TestDisk(t *testing.T) {
 	}
 }
 
+func TestANewBraceIsNotTakenForTheOneThatWasTypedOn(t *testing.T) {
+	b := open(file("if a {|}|end"), file("if a {|}|end"), document.LSP)
+	at := document.Position{Line: 1, Column: 1}
+	b.doc, _ = b.doc.Change(at, at, " else {\n}", document.UTF8)
+	if m := b.merge(file("if a {|X|end")); len(m.Conflicts) != 1 || m.Changes() {
+		t.Errorf("got %q", b.doc)
+	}
+}
+
 func TestEndingsAreNoChange(t *testing.T) {
 	for _, c := range []struct {
 		dialect                document.Dialect

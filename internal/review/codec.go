@@ -44,12 +44,13 @@ func Unmarshal(data []byte, value any) error {
 
 // storedWeave is a weave in a journal. Stored users' data depends on the numbers and the order of fields here.
 type storedWeave struct {
-	Text         summary      `cbor:"1,keyasint"`
-	Hashes       []byte       `cbor:"2,keyasint"`
-	WantsNewline bool         `cbor:"3,keyasint"`
-	Origins      []*Origin    `cbor:"4,keyasint"`
-	Hunks        []storedHunk `cbor:"5,keyasint"`
-	Rows         []storedRow  `cbor:"6,keyasint"`
+	Text         summary         `cbor:"1,keyasint"`
+	Hashes       []byte          `cbor:"2,keyasint"`
+	WantsNewline bool            `cbor:"3,keyasint"`
+	Origins      []*Origin       `cbor:"4,keyasint"`
+	Hunks        []storedHunk    `cbor:"5,keyasint"`
+	Rows         []storedRow     `cbor:"6,keyasint"`
+	Ending       document.Ending `cbor:"7,keyasint"`
 }
 
 type storedHunk struct {
@@ -133,7 +134,7 @@ func (w *weave) encode() *storedWeave {
 	if w.doc != nil {
 		hashes = linediff.DocumentHashes(w.doc)
 	}
-	s := &storedWeave{Text: w.text, WantsNewline: w.wantsNewline, Hashes: make([]byte, 0, 8*len(hashes))}
+	s := &storedWeave{Text: w.text, WantsNewline: w.wantsNewline, Ending: w.ending, Hashes: make([]byte, 0, 8*len(hashes))}
 	for _, hash := range hashes {
 		s.Hashes = binary.LittleEndian.AppendUint64(s.Hashes, hash)
 	}
@@ -193,6 +194,7 @@ func (w *weave) decode(s *storedWeave) bool {
 		return false
 	}
 	w.text, w.wantsNewline, w.hashes = s.Text, s.WantsNewline, make([]uint64, s.Text.Lines)
+	w.ending = min(s.Ending, document.CR)
 	for i := range w.hashes {
 		w.hashes[i] = binary.LittleEndian.Uint64(s.Hashes[8*i:])
 	}

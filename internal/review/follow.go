@@ -19,17 +19,18 @@ func (w *weave) follow(doc *document.Document) {
 	case len(w.hunks) == 0:
 		var out builder
 		out.addRun(is.Lines)
-		w.rows, w.wantsNewline = out.rows, is.FinalNewline
+		w.rows, w.wantsNewline, w.ending = out.rows, is.FinalNewline, is.Ending
 	case was.Fingerprint != is.Fingerprint || was.Lines != is.Lines:
 		f := follower{weave: w, next: doc}
 		f.followLines()
-		if was.FinalNewline != is.FinalNewline && was.Lines > 0 && is.Lines > 0 && doc.Dialect() != document.Vim {
+		if was.FinalNewline != is.FinalNewline && was.Lines > 0 && is.Lines > 0 && w.trustsNewline(doc) {
 			w.followNewline(is.FinalNewline)
 		}
 		w.tidy()
 	}
 	if was.Ending != is.Ending && was.Ending != document.NoEnding && is.Ending != document.NoEnding && usesOnly(doc, is.Ending) {
 		// The file has been converted, and the lines that a revert brings back must match it.
+		w.ending = is.Ending
 		for _, r := range w.rows {
 			if r.line.Ending() == was.Ending {
 				r.line = document.NewLine(r.line.Text, is.Ending)
@@ -37,6 +38,21 @@ func (w *weave) follow(doc *document.Document) {
 		}
 	}
 	w.doc, w.hashes, w.text = doc, nil, is
+}
+
+// trustsNewline reports whether to go by a text's final newline. In Vim's dialect there always is one.
+func (w *weave) trustsNewline(doc *document.Document) bool {
+	return doc.Dialect() != document.Vim || !slices.ContainsFunc(w.hunks, func(h *hunk) bool { return h.flipsNewline })
+}
+
+// onlyReplays reports whether a text differs from the weave's only in that hunks were undone or redone.
+func (w *weave) onlyReplays(doc *document.Document) bool {
+	if len(w.hunks) == 0 || doc == nil || doc.FinalNewline() != w.text.FinalNewline {
+		return false
+	}
+	f := follower{weave: w.clone(), next: doc}
+	f.followLines()
+	return !f.edited
 }
 
 func usesOnly(doc *document.Document, ending document.Ending) bool {
@@ -67,6 +83,8 @@ func (w *weave) followNewline(present bool) {
 type follower struct {
 	*weave
 	next *document.Document
+	// edited says that something else was changed than whole hunks.
+	edited bool
 	// comparisons counts the pairs of lines whose words have been compared.
 	comparisons int
 }
@@ -105,10 +123,12 @@ func (f *follower) followLines() {
 		switch {
 		case len(s.hunks) == 0:
 			out.addRun(s.to + growth - newFrom)
+			f.edited = true
 		case f.replay(s, rows, newFrom, s.to+growth):
 			out.add(rows...)
 		default:
 			out.add(f.edit(s, rows, extents)...)
+			f.edited = true
 		}
 	}
 	out.add(in.rows...)

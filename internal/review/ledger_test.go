@@ -180,6 +180,22 @@ func TestUndoAndRedo(t *testing.T) {
 	f.expect(text(states[3]), 3)
 }
 
+func TestAWriteThatTakesAHunkBackIsNoNewHunk(t *testing.T) {
+	f := open(t, text("a|b|c"))
+	id := f.patch(1, 2, "x")
+	for _, step := range []struct {
+		lines string
+		want  []string
+	}{{"a|b|c", nil}, {"a|x|c", []string{id}}} {
+		after := f.doc.Follow(text(step.lines), document.LSP)
+		f.Record(Edit{Origin: Origin{Kind: Merge, Time: noon}, Before: f.doc, After: after, Hunks: merge.Diff(f.doc, after)})
+		f.doc = after
+		if got := f.IDs(f.doc, nil); !slices.Equal(got, step.want) {
+			t.Errorf("%s: %v are pending", step.lines, got)
+		}
+	}
+}
+
 func TestTypingAfterUndoDoesNotBringAHunkBack(t *testing.T) {
 	f := open(t, text("a|b|c"))
 	f.patch(1, 2, "")

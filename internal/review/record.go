@@ -136,6 +136,11 @@ func (w *weave) record(r *record, before, after *document.Document) {
 		return
 	}
 	w.follow(before)
+	// A write that takes hunks back or makes them again, as git stash and its pop do, is no new change.
+	if r.Origin.Kind == Merge && r.Hunks[0].Whole == nil && w.onlyReplays(after) {
+		w.follow(after)
+		return
+	}
 	w.apply(r)
 	w.doc = orEmpty(after)
 }

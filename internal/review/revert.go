@@ -187,13 +187,28 @@ func (w *weave) takeBack(ids []string) []document.Hunk {
 			}
 			last := &hunks[len(hunks)-1]
 			last.To += old.size()
-			if r.present {
+			if r.present && r.line.Ending() == document.NoEnding && w.ending != w.text.Ending {
+				last.Lines = append(last.Lines, document.NewLine(r.line.Text, w.ending))
+			} else if r.present {
 				last.Lines = append(last.Lines, r.line)
 			}
 		}
 		line += was[i].size()
 	}
+	if w.text.Ending == document.NoEnding && w.ending > document.LF && w.text.Lines+len(hunks) > 0 {
+		return withEnding(w.doc, hunks, w.ending)
+	}
 	return hunks
+}
+
+// withEnding returns hunks to a text with no line ending as one hunk, whose lines have the given ending.
+func withEnding(doc *document.Document, hunks []document.Hunk, ending document.Ending) []document.Hunk {
+	whole := document.Hunk{To: doc.Len()}
+	after := doc.Splice(hunks, true)
+	for _, line := range after.Lines(0, after.Len()) {
+		whole.Lines = append(whole.Lines, document.NewLine(line.Text, ending))
+	}
+	return []document.Hunk{whole}
 }
 
 func (w *weave) takeBackOne(h *hunk, rows []*row) {

@@ -30,6 +30,8 @@ type weave struct {
 	text   summary
 	// wantsNewline is whether the text should end in a newline. A blank last line forces one on the text itself.
 	wantsNewline bool
+	// ending is the file's kind of line ending, which a text of one line may no longer show.
+	ending document.Ending
 }
 
 // summary is what a ledger knows of a text apart from its lines.

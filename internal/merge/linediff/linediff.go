@@ -5,6 +5,7 @@ package linediff
 
 import (
 	"slices"
+	"sync"
 
 	"hashline-ls/document"
 )
@@ -107,10 +108,20 @@ func between(matches []int32, oldCount int) []Change {
 func ByIdentity(before, after []document.Line) []Change {
 	oldIDs, newIDs := identities(before), identities(after)
 	middle := Differing(oldIDs, newIDs)
+	counts := sync.OnceValue(func() map[uint64]int {
+		counts := make(map[uint64]int, len(before))
+		for _, lines := range [...][]document.Line{before, after} {
+			for i := range lines {
+				counts[lines[i].Hash]++
+			}
+		}
+		return counts
+	})
+	unique := func(line document.Line) bool { return HasWords(line.Text) && counts()[line.Hash] == 2 }
 	var changes []Change
 	for _, c := range ByText(oldIDs[middle.From:middle.To], newIDs[middle.NewFrom:middle.NewTo]) {
 		c = c.Shifted(middle.From, middle.NewFrom)
-		for _, rest := range retyped(before[c.From:c.To], after[c.NewFrom:c.NewTo]) {
+		for _, rest := range retyped(before[c.From:c.To], after[c.NewFrom:c.NewTo], unique) {
 			changes = append(changes, rest.Shifted(c.From, c.NewFrom))
 		}
 	}
@@ -136,20 +147,21 @@ func identities(lines []document.Line) []uint64 {
 	return ids
 }
 
-// retyped returns the changes between lines that share no identity. A run of equal lines counts as unchanged if it is
-// at an edge or has a word in it, since a blank line or a brace amid new text may be equal by luck.
-func retyped(before, after []document.Line) []Change {
+// retyped returns the changes between lines that share no identity. Unless all are equal, only unique lines count as
+// unchanged. A common line may be equal by luck, as the brace is that closes a new else branch.
+func retyped(before, after []document.Line, unique func(document.Line) bool) []Change {
 	if len(before) == 0 || len(after) == 0 {
 		return []Change{{To: len(before), NewTo: len(after)}}
 	}
-	var changes []Change
-	for _, c := range ByText(Hashes(before), Hashes(after)) {
-		last := len(changes) - 1
-		if last >= 0 && !AnyWords(before[changes[last].To:c.From]) {
-			changes[last].To, changes[last].NewTo = c.To, c.NewTo
-			continue
-		}
-		changes = append(changes, c)
+	old, fresh := Hashes(before), Hashes(after)
+	if slices.Equal(old, fresh) {
+		return nil
 	}
-	return changes
+	matches := document.Align(old, fresh)
+	for i, match := range matches {
+		if match >= 0 && !unique(after[i]) {
+			matches[i] = -1
+		}
+	}
+	return between(matches, len(before))
 }
