@@ -87,8 +87,7 @@ func (j *Journal) locked(file string, work func() error) error {
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
-	return work()
+	return errors.Join(work(), lock.Close())
 }
 
 // inFolder runs create, and again after making the file's folder if that was missing.

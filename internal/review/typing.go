@@ -129,9 +129,9 @@ func (b *builder) addLine(r *row) {
 
 // dropLuck undoes runs of matches without a word in them, unless they are all there is and give an agent's lines back.
 func dropLuck(matches []int32, old []*row, lines []document.Line) {
-	for from, to := 0, 0; from < len(matches); from = to {
-		added := true
-		for to = from; to < len(matches) && matches[to] >= 0; to++ {
+	for from := 0; from < len(matches); {
+		added, to := true, from
+		for ; to < len(matches) && matches[to] >= 0; to++ {
 			added = added && old[matches[to]].addedBy != nil && !old[matches[to]].removedBy.applied()
 		}
 		if !linediff.AnyWords(lines[from:to]) && (!added || to-from < len(lines)) {
@@ -139,7 +139,7 @@ func dropLuck(matches []int32, old []*row, lines []document.Line) {
 				matches[i] = -1
 			}
 		}
-		to++
+		from = to + 1
 	}
 }
 

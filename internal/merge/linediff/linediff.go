@@ -5,6 +5,7 @@ package linediff
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"hashline-ls/document"
@@ -108,16 +109,19 @@ func between(matches []int32, oldCount int) []Change {
 func ByIdentity(before, after []document.Line) []Change {
 	oldIDs, newIDs := identities(before), identities(after)
 	middle := Differing(oldIDs, newIDs)
-	counts := sync.OnceValue(func() map[uint64]int {
-		counts := make(map[uint64]int, len(before))
+	// Lines that differ only in indentation count as twins, since a person who moves a line often indents it too.
+	counts := sync.OnceValue(func() map[string]int {
+		counts := make(map[string]int, len(before))
 		for _, lines := range [...][]document.Line{before, after} {
 			for i := range lines {
-				counts[lines[i].Hash]++
+				counts[strings.TrimSpace(lines[i].Text)]++
 			}
 		}
 		return counts
 	})
-	unique := func(line document.Line) bool { return HasWords(line.Text) && counts()[line.Hash] == 2 }
+	unique := func(line document.Line) bool {
+		return HasWords(line.Text) && counts()[strings.TrimSpace(line.Text)] == 2
+	}
 	var changes []Change
 	for _, c := range ByText(oldIDs[middle.From:middle.To], newIDs[middle.NewFrom:middle.NewTo]) {
 		c = c.Shifted(middle.From, middle.NewFrom)
