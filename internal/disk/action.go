@@ -148,6 +148,9 @@ func (a *action) unchanged() bool {
 
 // commit makes the change. It reports whether there is something to undo, which there can be after an error too.
 func (a *action) commit() (started bool, err error) {
+	if (a.kind == replaceFile || a.kind == deleteFile) && !awaitWriters(a.path) {
+		return false, ErrInUse
+	}
 	if a.kind != createFile && !a.unchanged() {
 		return false, ErrChanged
 	}
@@ -172,6 +175,18 @@ func (a *action) commit() (started bool, err error) {
 	return err == nil, err
 }
 
+// awaitWriters waits briefly until no program has a file open for writing, and reports whether that came about.
+// Such a program would go on writing to the old file after it has lost its name.
+func awaitWriters(path string) bool {
+	for pause := time.Millisecond; BeingWritten(path); pause *= 2 {
+		if pause > 300*time.Millisecond {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}
+
 func (a *action) replace() (started bool, err error) {
 	linked := link(a.path, a.backup()) == nil
 	if !linked {
@@ -189,8 +204,8 @@ func (a *action) replace() (started bool, err error) {
 	if err := renameOver(a.draft(), a.path); err != nil {
 		return false, err
 	}
-	// A write that came after the last check has gone to the old file, and undoing brings it back.
-	if linked && !a.was.Stamp.SameFile(StampOf(a.backup())) {
+	// A writer that came after the last check has opened the old file, and undoing brings that file back.
+	if linked && (BeingWritten(a.backup()) || !a.was.Stamp.SameFile(StampOf(a.backup()))) {
 		return true, ErrChanged
 	}
 	return true, nil
@@ -211,6 +226,8 @@ func (a *action) undo() error {
 		return nil
 	case a.kind == deleteFile:
 		return moveBack(a.backup(), a.path)
+	case !awaitWriters(a.path):
+		return ErrChanged
 	}
 	is, err := readBytes(a.path)
 	switch {
@@ -220,7 +237,7 @@ func (a *action) undo() error {
 		return ErrChanged
 	case err != nil:
 		return err
-	case is.Missing() || xxhash.Sum64String(is.Content) != a.sum:
+	case is.Missing() || xxhash.Sum64String(is.Content) != a.sum || BeingWritten(a.path) || StampOf(a.path) != is.Stamp:
 		return ErrChanged
 	case a.kind == createFile:
 		return renameOver(a.path, a.draft())

@@ -233,3 +233,17 @@ func TestBeingWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestAHalfWrittenFileIsNotReplaced(t *testing.T) {
+	for _, step := range []Step{{Path: "f", Content: "new"}, {Path: "f", Delete: true}} {
+		dir := tree{"f": "first half"}.write(t)
+		writer, err := os.OpenFile(filepath.Join(dir, "f"), os.O_WRONLY|os.O_APPEND, 0)
+		must(t, err)
+		if _, err := Begin(t.TempDir(), stepsIn(dir, step)); !errors.Is(err, ErrInUse) {
+			t.Errorf("%+v: got %v", step, err)
+		}
+		_, err = writer.WriteString(", second half")
+		must(t, errors.Join(err, writer.Close()))
+		expect(t, dir, tree{"f": "first half, second half"})
+	}
+}

@@ -5,7 +5,8 @@
 //   - Files change only in a [Transaction], which is whole or absent once [Recover] has run, however the process ended.
 //     After a power failure each file holds its old text or its new one, since drafts are synced and the log is not.
 //   - A replaced file keeps its mode, owner, access list and encoding. Its other names (hard links) keep the old text.
-//   - Neither a change nor its undoing overwrites a file that is no longer as this package last saw it.
+//   - Neither a change nor its undoing overwrites a file that is no longer as this package last saw it. No system
+//     can check and rename in one step, so a program that opens the file in that very instant can still lose its write.
 //
 // A draft is a hidden file with the new text, beside the file that it will replace.
 package disk

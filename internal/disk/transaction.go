@@ -14,6 +14,7 @@ import (
 var (
 	ErrChanged  = errors.New("another program changed it meanwhile")
 	ErrReadOnly = errors.New("it is read-only")
+	ErrInUse    = errors.New("another program has it open for writing, and what that program writes next would be lost")
 	ErrExists   = errors.New("another file already has the new name")
 )
 
