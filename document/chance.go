@@ -12,7 +12,7 @@ import (
 // convincingRun is the length from which a run of matched lines is believed without a unique line in it.
 const convincingRun = 8
 
-// dropIslands undoes short runs of common lines amid changed text, where those lines have gained or lost twins.
+// dropIslands applies rule 5. It undoes short runs of common lines amid changed text, where those lines have gained or lost twins.
 func (a *aligner) dropIslands(before, after []item) {
 	a.count(before, after)
 	var stretches []stretch // between convincing runs, and holding others
@@ -50,7 +50,7 @@ func (a *aligner) dropIslands(before, after []item) {
 	}
 }
 
-// dropExtendedClosers undoes the match of a line like "}" below new lines of which one is like "} else {".
+// dropExtendedClosers applies rule 7. It undoes the match of a line like "}" below new lines of which one is like "} else {".
 // The old line may just as well have become that one.
 func dropExtendedClosers(matches []int32, lines []Line) {
 	gap := 0

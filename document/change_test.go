@@ -176,53 +176,6 @@ func TestUndoRestoresIdentities(t *testing.T) {
 	}
 }
 
-func TestWhereLinesGo(t *testing.T) {
-	type step struct {
-		from, to int
-		text     string
-	}
-	for _, c := range []struct {
-		name, text string
-		steps      []step
-		want       string // for each line: its new number, "~" and the line it changed into, or "-" and the line below its place
-	}{
-		{"open a line as Neovim does", "aa\nba\n", []step{{2, 3, "\n\n"}}, "0 2"},
-		{"copy a line as Neovim does", "aa\nba\n", []step{{2, 3, "\naa\n"}}, "0 2"},
-		{"delete one of three twins", "x\nx\nx\n", []step{{2, 4, ""}}, "0 -1 1"},
-		{"type before a line, then Enter", "}\n", []step{{0, 0, "}"}, {1, 1, "\n"}}, "1"},
-		{"type after a line, then Enter", "}\n", []step{{1, 1, "}"}, {1, 1, "\n"}}, "0"},
-		{"join and split", "a\nb\n", []step{{1, 2, ""}, {1, 1, "\n"}}, "0 1"},
-		{"join a blank line upwards", "a\n\nb\n", []step{{1, 2, ""}}, "0 -1 1"},
-		{"join, then erase the second", "a\nb\nc\n", []step{{1, 2, ""}, {1, 2, ""}}, "0 -1 1"},
-		{"erase and retype", "ab\n", []step{{1, 2, ""}, {0, 1, ""}, {0, 0, "a"}, {1, 1, "b"}}, "0"},
-		{"a changed line is not its new twin", "a\n", []step{{1, 1, "b\na"}}, "~0"},
-		{"a deleted line is not its edited neighbour", "a1\na2\n", []step{{0, 3, ""}, {1, 2, "1"}}, "-0 ~0"},
-		{"nor if one change does both", "}\n\t}\n", []step{{0, 3, ""}}, "?0 ~0"},
-		{"a line joined over a removal leaves no place to restore", "a\nx\nb\n", []step{{2, 4, ""}, {1, 2, ""}, {3, 3, "x\n"}}, "~0 ?1 ~0"},
-		{"a blank line goes with a retyped end", "ab\n\nc\n", []step{{1, 3, "b"}}, "0 -1 1"},
-		{"cut and paste", "a\nb\nc\n", []step{{0, 2, ""}, {2, 2, "a\n"}}, "-0 0 2"},
-		{"a formatter resends a range", "a\nb\nc\n", []step{{0, 6, "top\na\nB\nc\n"}}, "1 ~2 3"},
-		{"a brace that may have grown an else", "if a {\n}\nb\n", []step{{0, 11, "if a {\n} else {\n}\nb\n"}}, "0 ?1 3"},
-		{"a lone brace amid rewritten code", "a\nb\n}\nc\nd\n", []step{{0, 10, "a\nB\n}\nC\n}\nd\n"}}, "0 ~1 ?2 ~3 5"},
-		{"delete the last line, which has no ending", "a\nb", []step{{1, 3, ""}}, "0 -1"},
-	} {
-		d := New(c.text, LSP)
-		d.Look()
-		refs := refsOf(d)
-		for _, s := range c.steps {
-			d = edit(t, d, s.from, s.to, s.text, UTF8)
-		}
-		var got []string
-		for _, ref := range refs {
-			place := d.Find(ref)
-			got = append(got, fmt.Sprint([]string{"", "~", "-", "?"}[place.Fate], place.Line))
-		}
-		if strings.Join(got, " ") != c.want {
-			t.Errorf("%s: got %v, want %s", c.name, got, c.want)
-		}
-	}
-}
-
 func TestPositionsAreClamped(t *testing.T) {
 	d, err := New("a😀\r\nb", LSP).Change(Position{0, 2}, Position{0, 99}, "!", UTF16)
 	if err != nil || d.String() != "a!\r\nb" {

@@ -9,15 +9,12 @@ type cut struct {
 	head, tail int
 }
 
-// follower passes identities from old lines to the new lines that replace them.
-//
-// Text that a ranged change left in place keeps its identity. Of the text that was replaced, only before and after
-// are known, so lines are matched by [Align]. Old lines that find no match become tombstones, and a tombstone whose text
-// is back in its place becomes a line again.
+// follower passes identities from old lines to the new lines that replace them, by the rules that the package's
+// documentation numbers. Rules 1 to 3 are in this file, 4 to 7 in [Successors], 8 in settle, and 9 and 10 in restore.
 type follower struct {
 	clock *clock
 	cut
-	moved map[ID]bool // lines that a patch moves: they leave scars where they go from and where they arrive
+	moved map[ID]bool // lines that a patch moves: they keep their IDs, and leave Disturbed tombstones at both places
 
 	old, new []Line
 	now      Time
@@ -40,7 +37,7 @@ func (f follower) follow(old []Line, tombstones []Tombstone, lines []Line) []Tom
 			continue
 		}
 		count, _ := slices.BinarySearchFunc(tombstones, Tombstone{Line: int(oldEnd), Kind: Changed}, compareTombstones)
-		f.settle(tombstones[:count], oldStart, int(oldEnd), newStart, newEnd)
+		f.settle(tombstones[:count], stretch{oldStart, int(oldEnd), newStart, newEnd})
 		for tombstones = tombstones[count:]; len(tombstones) > 0 && tombstones[0].Line == int(oldEnd); tombstones = tombstones[1:] {
 			tombstone := tombstones[0]
 			tombstone.Line = newEnd
@@ -48,7 +45,7 @@ func (f follower) follow(old []Line, tombstones []Tombstone, lines []Line) []Tom
 		}
 		oldStart, newStart = int(oldEnd)+1, newEnd+1
 	}
-	f.settle(tombstones, oldStart, len(old), newStart, len(lines))
+	f.settle(tombstones, stretch{oldStart, len(old), newStart, len(lines)})
 	f.markSplit()
 	f.clock.identify(lines)
 	slices.SortStableFunc(f.placed, compareTombstones)
@@ -61,6 +58,7 @@ func (f *follower) dying(index int) Tombstone {
 	return Tombstone{Line: index, Born: line.ID(), Died: f.now, Hash: line.Hash, to: int32(len(line.Text))}
 }
 
+// disturb notes that the place above a new line differs from how it was since born.
 func (f *follower) disturb(line int, born Time) {
 	f.placed = append(f.placed, Tombstone{Kind: Disturbed, Line: line, Born: born, Died: f.now})
 }
@@ -83,7 +81,7 @@ func (f *follower) survival(t Tombstone) (first, last, whole bool) {
 }
 
 // reclaim gives an identity to the new line that holds its surviving text, if that line is free and reads the same.
-// It returns that line, or -1.
+// It returns that line, or -1. This is rule 1 for an old line, and rule 3 for a tombstone.
 func (f *follower) reclaim(t Tombstone) int {
 	first, last, whole := f.survival(t)
 	if !whole && len(f.old) > 1 {
@@ -159,7 +157,7 @@ func (f *follower) match() []int32 {
 	return matches
 }
 
-// mayBecome reports whether an old line can be a new one. One that holds what is left of another old line is a twin.
+// mayBecome reports whether an old line can be a new one. By rule 2, a new line that holds what is left of another old line cannot be it.
 func (f *follower) mayBecome(old, line int) bool {
 	return !f.holdsOldText(line) || old == 0 && line == 0 && f.head > 0 || old == len(f.old)-1 && line == len(f.new)-1 && f.tail > 0
 }

@@ -8,7 +8,7 @@ import (
 var blankHash = NewLine("", LF).Hash
 
 // restore gives back their identity to the tombstones whose text has returned among the new lines [from, to).
-// It returns the line that each has become, or -1.
+// It returns the line that each has become, or -1. Those with surviving text go by rule 3, and the others by rules 9 and 10.
 func (f *follower) restore(gone []Tombstone, old []Line, from, to int) []int {
 	restored := slices.Repeat([]int{-1}, len(gone))
 	var survivors, erased []int

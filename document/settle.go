@@ -2,11 +2,60 @@ package document
 
 import "slices"
 
-// settle deals with one stretch between matched lines: the old lines [oldFrom, oldTo) and their tombstones have given way
-// to the new lines [newFrom, newTo). Whatever is not restored there stays behind as a tombstone.
-func (f *follower) settle(tombstones []Tombstone, oldFrom, oldTo, newFrom, newTo int) {
-	var gone []Tombstone
-	for i := oldFrom; i < oldTo; i++ {
+// settle deals with one stretch between matched lines: the old lines [s.from, s.to) and their tombstones have given way
+// to the new lines [s.newFrom, s.newTo). Whatever is not restored there stays behind as a tombstone (rule 8).
+func (f *follower) settle(tombstones []Tombstone, s stretch) {
+	gone := f.goneFrom(tombstones, s)
+	if len(gone) == 0 {
+		return
+	}
+	restored := f.restore(gone, f.old[s.from:s.to], s.newFrom, s.newTo)
+	wentBack := map[int]int{}  // the old lines that have an earlier text again, and the new lines that they are
+	returned := map[int]bool{} // the new lines that had been removed
+	for i, t := range gone {
+		switch {
+		case restored[i] < 0:
+		case t.Kind == Removed:
+			returned[restored[i]] = true
+		case !f.ranged:
+			wentBack[t.Line] = restored[i]
+		}
+	}
+	// What stays gone keeps its place among the lines that have come back: gone[i] lies from least to most[i].
+	least, most := s.newFrom, make([]int, len(gone)+1)
+	most[len(gone)] = s.newTo
+	for i, line := range slices.Backward(restored) {
+		most[i] = most[i+1]
+		if line >= 0 {
+			most[i] = min(line, most[i])
+		}
+	}
+	texts := textsOf(f.new[s.newFrom:s.newTo])
+	for i, t := range gone {
+		if restored[i] >= 0 {
+			least = max(least, restored[i]+1)
+			continue
+		}
+		if line, back := wentBack[t.Line]; back && t.Kind == Changed {
+			t.Line, t.from, t.to = line, 0, int32(len(f.new[line].Text))
+			f.placed = append(f.placed, t)
+			continue
+		}
+		if first, last, _ := f.survival(t); t.Died == f.now && texts[t.Hash] && !first && !last {
+			t.Kind, t.Hash = Removed, unknownText // its text is there, but it could not be followed
+		}
+		line := max(least, min(f.likelyPlace(t, s), most[i]))
+		t = f.rest(t, line, s.newTo)
+		if t.Kind == Changed && (t.Line < s.newFrom || t.Line >= s.newTo || returned[t.Line]) {
+			t.Kind, t.Line = Removed, line // what is left of it is part of another line
+		}
+		f.placed = append(f.placed, t)
+	}
+}
+
+// goneFrom returns, in order, a stretch's tombstones and those that its old lines leave.
+func (f *follower) goneFrom(tombstones []Tombstone, s stretch) (gone []Tombstone) {
+	for i := s.from; i < s.to; i++ {
 		for ; len(tombstones) > 0 && tombstones[0].Line <= i; tombstones = tombstones[1:] {
 			gone = append(gone, tombstones[0])
 		}
@@ -17,43 +66,22 @@ func (f *follower) settle(tombstones []Tombstone, oldFrom, oldTo, newFrom, newTo
 			gone = append(gone, f.dying(i))
 		}
 	}
-	gone = append(gone, tombstones...)
-	if len(gone) == 0 {
-		return
-	}
-	restored := f.restore(gone, f.old[oldFrom:oldTo], newFrom, newTo)
-	texts := textsOf(f.new[newFrom:newTo])
-	// What stays gone keeps its place among the lines that have come back.
-	least, most := newFrom, make([]int, len(gone)+1)
-	most[len(gone)] = newTo
-	for i, line := range slices.Backward(restored) {
-		if most[i] = most[i+1]; line >= 0 {
-			most[i] = min(line, most[i])
-		}
-	}
-	for i, tombstone := range gone {
-		if restored[i] >= 0 {
-			least = max(least, restored[i]+1)
-			continue
-		}
-		if first, last, _ := f.survival(tombstone); tombstone.Died == f.now && texts[tombstone.Hash] && !first && !last {
-			tombstone.Kind, tombstone.Hash = Removed, unknownText
-		}
-		line := min(newFrom+tombstone.Line-oldFrom, newTo)
-		if tombstone.Line == oldTo && oldTo > oldFrom {
-			line = newTo
-		}
-		if last := len(f.new) - 1; f.tail > 0 && tombstone.Line < len(f.old) && (last > 0 || f.head == 0) {
-			line = min(line, last) // it was above the text that survives in the last line
-		}
-		line = max(least, min(line, most[i]))
-		if tombstone = f.rest(tombstone, line, newTo); tombstone.Kind == Changed && (tombstone.Line < newFrom || tombstone.Line >= newTo) {
-			tombstone.Kind, tombstone.Line = Removed, line // what is left of it is part of another line, which has not changed
-		}
-		f.placed = append(f.placed, tombstone)
-	}
+	return append(gone, tombstones...)
 }
 
+// likelyPlace returns the new line that is as far into a stretch as a tombstone was.
+func (f *follower) likelyPlace(t Tombstone, s stretch) int {
+	line := min(s.newFrom+t.Line-s.from, s.newTo)
+	if t.Line == s.to && s.to > s.from {
+		line = s.newTo
+	}
+	if last := len(f.new) - 1; f.tail > 0 && t.Line < len(f.old) && (last > 0 || f.head == 0) {
+		return min(line, last) // it was above the text that survives in the last line
+	}
+	return line
+}
+
+// holdsOldText reports whether a new line has text that the ranged change left in place.
 func (f *follower) holdsOldText(line int) bool {
 	return line == 0 && f.head > 0 || line == len(f.new)-1 && f.tail > 0
 }

@@ -37,7 +37,7 @@ func (t Tombstone) HasText() bool { return t.Hash != unknownText }
 const unknownText = 0
 
 const (
-	// When a chunk has more than compactAbove tombstones, all but the latest keptTombstones fade.
+	// When a chunk has more than compactAbove tombstones, all but the latest keptTombstones are merged.
 	keptTombstones = 32
 	compactAbove   = keptTombstones + 3*chunkLines
 	// One change keeps up to undoableLines tombstones until the next, so that undo restores a long deletion.
@@ -61,8 +61,8 @@ func shiftTombstones(tombstones []Tombstone, by int) {
 	}
 }
 
-// fade returns a bounded copy of a chunk's tombstones. Old removals merge into one merged a place,
-// so a range across them is still known to have changed.
+// compact returns a bounded copy of a chunk's tombstones. The old ones at each place merge into one,
+// so that place is still known to have changed.
 func compact(tombstones []Tombstone) []Tombstone {
 	if len(tombstones) == 0 {
 		return nil
@@ -84,7 +84,7 @@ func compact(tombstones []Tombstone) []Tombstone {
 	for _, tombstone := range tombstones {
 		switch {
 		case tombstone.Died > horizon:
-			kept, merged = append(kept, tombstone), -1 // it may be restored between the scars
+			kept, merged = append(kept, tombstone), -1 // it may be restored between two merged ones
 		case tombstone.Kind == Changed && edited >= 0 && kept[edited].Line == tombstone.Line:
 			kept[edited].Died = max(kept[edited].Died, tombstone.Died)
 		case tombstone.Kind == Changed:

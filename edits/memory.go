@@ -42,6 +42,7 @@ type binding struct {
 	tag anchors.Tag
 	// since is when the name was first shown for any line, and at is when it was last shown for this one.
 	since, at document.Time
+	wasRead   bool // a read has shown the name for this line
 }
 
 // bindings holds the names with one line number. Most numbers have only one, which then needs no allocation.
@@ -99,8 +100,9 @@ func (m *Memory) wasShown(id document.ID) bool { return m.line(id).first != 0 }
 
 // meanings returns the lines that a name may stand for, the latest last. An earlier line no longer counts once the session
 // has learned what became of it. A name without a number stands for every line that was shown with its tag.
-func (m *Memory) meanings(scheme anchors.Scheme, name anchors.Anchor) []binding {
-	if m.scheme != scheme.String() {
+func (r Reader) meanings(name anchors.Anchor) []binding {
+	m := r.Memory
+	if m.scheme != r.Scheme.String() {
 		return nil
 	}
 	var all []binding
@@ -122,11 +124,17 @@ func (m *Memory) meanings(scheme anchors.Scheme, name anchors.Anchor) []binding 
 		}
 		slices.SortStableFunc(all, func(a, b binding) int { return int(a.at) - int(b.at) })
 	}
+	if len(all) < 2 {
+		return all
+	}
+	// In a shared session, what was learned and a reply that used the name anew may both have been another agent's.
+	latest := all[len(all)-1]
+	doubted := r.Shared && !latest.wasRead
 	// The latest few are enough to keep a name ambiguous.
 	var open []binding
 	for i, b := range slices.Backward(all) {
 		again := slices.ContainsFunc(open, func(later binding) bool { return later.ID == b.ID })
-		if len(open) <= maxCandidates && (i == len(all)-1 || !again && m.line(b.ID).settled <= b.at) {
+		if len(open) <= maxCandidates && (i == len(all)-1 || !again && (doubted || m.line(b.ID).settled <= b.at)) {
 			open = append(open, b)
 		}
 	}

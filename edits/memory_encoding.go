@@ -12,7 +12,7 @@ import (
 var ErrBadMemory = errors.New("the memory is damaged")
 
 // memoryFormat starts an encoded memory.
-const memoryFormat = 0x6d02
+const memoryFormat = 0x6d03
 
 // AppendBinary encodes the memory. It is of use only with the outline of the document that it describes.
 func (m *Memory) AppendBinary(data []byte) ([]byte, error) {
@@ -181,13 +181,15 @@ func (c *codec) binding(b *binding) {
 	last := &c.lastBinding
 	difference(c, &b.tag, &last.tag)
 	difference(c, &b.ID, &last.ID)
-	together := b.Near == last.Near && b.since == last.since && b.at == last.at
+	together := b.Near == last.Near && b.since == last.since && b.at == last.at && b.wasRead == last.wasRead
 	c.flag(&together)
 	if together {
-		b.Near, b.since, b.at = last.Near, last.since, last.at
+		b.Near, b.since, b.at, b.wasRead = last.Near, last.since, last.at, last.wasRead
 		return
 	}
 	difference(c, &b.Near, &last.Near)
 	difference(c, &b.since, &last.since)
 	difference(c, &b.at, &last.at)
+	c.flag(&b.wasRead)
+	last.wasRead = b.wasRead
 }

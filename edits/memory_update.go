@@ -28,7 +28,7 @@ func (r Reader) rememberRead(block anchors.Block) {
 	for line, ref := range r.Doc.Refs(from, to) {
 		record := m.show(ref.ID, r.Now)
 		record.read, record.settled = r.Now, r.Now
-		m.bind(line+1, binding{Ref: ref, tag: block.Tags[line-from], since: r.Now, at: r.Now}, from == 0 && to == length)
+		m.bind(line+1, binding{Ref: ref, tag: block.Tags[line-from], since: r.Now, at: r.Now, wasRead: true}, from == 0 && to == length)
 	}
 	for t := range r.Doc.Tombstones(from, to+1) {
 		onRow := t.Kind == document.Changed && t.Line < to
@@ -164,6 +164,7 @@ func (m *Memory) bind(number int, b binding, exclusive bool) {
 			return false
 		}
 		b.since = min(b.since, old.since)
+		b.wasRead = b.wasRead || old.wasRead && old.ID == b.ID
 		return exclusive || old.ID == b.ID
 	}
 	m.nameCount -= len(names.earlier) + 1

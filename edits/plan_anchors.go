@@ -36,7 +36,7 @@ func (p *planner) parse(anchor string) (reference, bool) {
 		p.fault(InvalidPatch, "", "%v.", err)
 		return reference{}, false
 	}
-	return reference{name: name, hint: hint, meanings: p.afterRefusal(p.Memory.meanings(p.Scheme, name))}, true
+	return reference{name: name, hint: hint, meanings: p.afterRefusal(p.meanings(name))}, true
 }
 
 // afterRefusal settles a name with several meanings, if the sender has read a refusal that dealt with it.
@@ -65,8 +65,13 @@ func (p *planner) resolveOne(anchor string) (target, bool) {
 	faults := len(p.faults)
 	found, ok := p.resolve(ref)
 	if len(p.faults) > faults {
+		op := &p.Ops[p.op]
+		// In a shared session, another agent may well have the same ambiguous name for the other line.
+		if !p.Shared || len(ref.meanings) < 2 {
+			p.expect(lineKey(op.Kind, ref.name))
+		}
 		for _, name := range p.presentNames(ref, found) {
-			p.expect(lineKey(p.Ops[p.op].Kind, name))
+			p.expect(offeredKey(op, name))
 		}
 	}
 	return found, ok

@@ -25,7 +25,7 @@ func (p *planner) checkEcho(op *Op) {
 		name, isRow := p.Scheme.Notation().RowAnchor(line)
 		switch {
 		case !isRow:
-		case name.Number > 0 && (len(p.Memory.meanings(p.Scheme, name)) > 0 || p.holds(name, name.Number-1)):
+		case name.Number > 0 && (len(p.meanings(name)) > 0 || p.holds(name, name.Number-1)):
 			anchor := p.Scheme.Notation().Format(name)
 			p.fault(InvalidPatch, anchor, `new line %d starts with the anchor %s, which is not part of the text. `+
 				`Leave it out, or set "literal": true if you do want it in the file.`, i+1, anchor)

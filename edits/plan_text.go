@@ -249,11 +249,8 @@ func (p *planner) touchesChange(m match, run *newRun, only bool) bool {
 
 // wentBack reports whether a line has an old text again, after the sender saw a newer one.
 func (p *planner) wentBack(line int) bool {
-	// Where only two texts were compared, the newer text is recorded as removed from beside the line.
-	for t := range p.Doc.Tombstones(line, line+2) {
-		seen := p.known.vouchedAt(p.Doc.Line(line).ID())
-		here := t.Line == line || t.Kind == document.Removed
-		if here && seen != 0 && p.Memory.line(t.Born).last > seen && p.known.missedDeath(t) {
+	for t := range p.Doc.Tombstones(line, line+1) {
+		if t.Kind == document.Changed && !t.Mixed && p.known.missedDeath(t) {
 			return true
 		}
 	}

@@ -70,6 +70,12 @@ func lineKey(kind Kind, name anchors.Anchor) uint64 {
 	return newHasher("line").texts(string(kind)).numbers(uint64(name.Number), uint64(name.Tag)).sum()
 }
 
+// offeredKey is for an op that is sent again with the name of a row that the refusal offered for its line.
+// Another op of its batch may have that name for another line, so the payload must be the same too.
+func offeredKey(op *Op, name anchors.Anchor) uint64 {
+	return newHasher("offered").numbers(lineKey(op.Kind, name)).texts(op.OldText).texts(op.Lines...).sum()
+}
+
 // rangeKey is for any op on a range with these ends. A block's end is the zero anchor.
 func rangeKey(first, last anchors.Anchor) uint64 {
 	return newHasher("range").numbers(uint64(first.Number), uint64(first.Tag), uint64(last.Number), uint64(last.Tag)).sum()
@@ -92,10 +98,10 @@ func (p *planner) retryKeys(op *Op) []uint64 {
 	case hasFirst && (hasLast && last != first || op.endsBlock()):
 		keys = append(keys, rangeKey(first, last))
 	case hasFirst:
-		keys = append(keys, lineKey(op.Kind, first))
+		keys = append(keys, lineKey(op.Kind, first), offeredKey(op, first))
 	}
 	if to, hasTo := p.nameIn(op.To); hasTo {
-		keys = append(keys, lineKey(op.Kind, to))
+		keys = append(keys, lineKey(op.Kind, to), offeredKey(op, to))
 	}
 	return keys
 }
@@ -118,7 +124,7 @@ func (p *planner) gatherEvidence() {
 		op := &p.Ops[i]
 		for _, anchor := range []string{op.Anchor, op.End, p.ownDestination(op)} {
 			if name, isName := p.nameIn(anchor); isName {
-				if meanings := p.Memory.meanings(p.Scheme, name); len(meanings) > 0 {
+				if meanings := p.meanings(name); len(meanings) > 0 {
 					p.known.prove(meanings[len(meanings)-1].since)
 				}
 			}
