@@ -14,7 +14,9 @@ func TestCommandLine(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "../testdata/scripts",
 		Setup: func(env *testscript.Env) error {
-			env.Setenv(state.Variable, newProject(t).state)
+			p := newProject(t)
+			env.Setenv(state.Variable, p.state)
+			env.Setenv("XDG_STATE_HOME", p.home)
 			env.Setenv("GORACE", os.Getenv("GORACE"))
 			return nil
 		},

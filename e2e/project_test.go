@@ -24,6 +24,8 @@ import (
 // The test binary stands in for hashline-ls, under that name on PATH.
 func TestMain(m *testing.M) {
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
+	// The tests may be run by an agent, whose host must not be taken for theirs.
+	_, _ = os.Unsetenv("CLAUDE_CODE_SESSION_ID"), os.Unsetenv("CODEX_THREAD_ID")
 	testscript.Main(m, map[string]func(){"hashline-ls": func() { os.Exit(cli.Main("test", os.Args[1:])) }})
 }
 
@@ -31,6 +33,7 @@ func TestMain(m *testing.M) {
 type project struct {
 	t           testing.TB
 	root, state string
+	home        string
 	program     string
 	patience    time.Duration
 }
@@ -42,10 +45,12 @@ func newProject(t testing.TB) *project {
 	t.Cleanup(func() { os.RemoveAll(folder) })
 	folder, err = filepath.EvalSymlinks(folder)
 	must(t, err)
-	p := &project{t: t, root: filepath.Join(folder, "root"), state: filepath.Join(folder, "state"), program: "hashline-ls", patience: 30 * time.Second}
+	p := &project{t: t, root: filepath.Join(folder, "root"), state: filepath.Join(folder, "state"), home: filepath.Join(folder, "home"), program: "hashline-ls", patience: 30 * time.Second}
 	must(t, os.Mkdir(p.root, 0o755))
 	return p
 }
+
+func (p *project) journal() string { return filepath.Join(p.home, "hashline-ls", "journal") }
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -98,7 +103,7 @@ func (p *project) serve() net.Conn {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		_ = lsp.Serve(context.Background(), theirs, lsp.Config{Root: p.root, State: state.At(p.state), Log: zap.NewNop(), Patience: p.patience})
+		_ = lsp.Serve(context.Background(), theirs, lsp.Config{Root: p.root, State: state.At(p.state), Journal: p.journal(), Log: zap.NewNop(), Patience: p.patience})
 	}()
 	p.t.Cleanup(func() {
 		ours.Close()
@@ -125,7 +130,7 @@ func options(given object) object { return object{"initializationOptions": given
 
 func (p *project) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(p.program, args...)
-	cmd.Dir, cmd.Env = p.root, append(os.Environ(), state.Variable+"="+p.state)
+	cmd.Dir, cmd.Env = p.root, append(os.Environ(), state.Variable+"="+p.state, "XDG_STATE_HOME="+p.home, "HOME="+p.home)
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -10,8 +11,8 @@ import (
 
 	"hashline-ls/edits"
 	"hashline-ls/internal/config"
+	"hashline-ls/internal/overlay"
 	"hashline-ls/internal/rpc"
-	"hashline-ls/internal/workspace"
 )
 
 const section = "hashline"
@@ -48,25 +49,25 @@ func (s *server) didChangeConfiguration(data []byte) error {
 	}
 	s.mu.Lock()
 	s.configurations++
-	turn := s.configurations
+	serial := s.configurations
 	s.mu.Unlock()
 	if given := sectionOf(params.Settings); given != nil {
-		s.configure(given, turn)
+		s.configure(given, serial)
 	} else if s.client.hasConfiguration {
 		go func() {
 			asked := protocol.ConfigurationParams{Items: []protocol.ConfigurationItem{{Section: new(section)}}}
 			if answer, err := rpc.Call[[]jsontext.Value](s.ctx, s.conn, protocol.MethodWorkspaceConfiguration, asked); err == nil && len(*answer) == 1 {
-				s.configure((*answer)[0], turn)
+				s.configure((*answer)[0], serial)
 			}
 		}()
 	}
 	return nil
 }
 
-func (s *server) configure(configuration jsontext.Value, turn int) {
+func (s *server) configure(configuration jsontext.Value, serial int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.shutDown || turn != s.configurations {
+	if s.shutDown || serial != s.configurations {
 		return
 	}
 	settings, err := s.settings(configuration)
@@ -75,13 +76,30 @@ func (s *server) configure(configuration jsontext.Value, turn int) {
 		return
 	}
 	before := s.workspace.Settings()
-	s.workspace.Configure(settings)
-	if settings.Attach != before.Attach {
-		s.attach(settings.Attach)
+	if !reflect.DeepEqual(settings.Given, before.Given) {
+		s.adopt(settings)
 	}
 	if s.client.canRefresh && (settings.Hints != before.Hints || settings.Scheme.String() != before.Scheme.String()) {
 		go func() { _, _ = s.conn.Call(s.ctx, protocol.MethodWorkspaceInlayHintRefresh, nil, nil) }()
 	}
+}
+
+// adopt puts settings into force, and tells the person if agents cannot attach.
+func (s *server) adopt(settings *config.Settings) {
+	if err := s.workspace.Configure(settings); err != nil {
+		s.warn("agents outside the editor will not see its buffers: " + err.Error())
+	}
+}
+
+// registerConfiguration asks for didChangeConfiguration, which a client that registers dynamically sends only then.
+func (s *server) registerConfiguration() {
+	if !s.client.registers {
+		return
+	}
+	registration := map[string]any{"id": section, "method": protocol.MethodWorkspaceDidChangeConfiguration, "registerOptions": map[string]any{"section": section}}
+	go func() {
+		_ = s.Call(s.ctx, protocol.MethodClientRegisterCapability, map[string]any{"registrations": []any{registration}}, nil)
+	}()
 }
 
 func (s *server) didChangeFolders(data []byte) error {
@@ -98,10 +116,10 @@ func (s *server) didChangeFolders(data []byte) error {
 
 func (s *server) changeFolders(added, removed []folder) {
 	for _, f := range removed {
-		s.folders = slices.DeleteFunc(s.folders, func(path string) bool { return path == workspace.PathOf(f.URI) })
+		s.folders = slices.DeleteFunc(s.folders, func(path string) bool { return path == overlay.PathOf(f.URI) })
 	}
 	for _, f := range added {
-		if path := workspace.PathOf(f.URI); path != "" && !slices.Contains(s.folders, path) {
+		if path := overlay.PathOf(f.URI); path != "" && !slices.Contains(s.folders, path) {
 			s.folders = append(s.folders, path)
 		}
 	}

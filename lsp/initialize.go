@@ -10,6 +10,7 @@ import (
 
 	"hashline-ls/document"
 	"hashline-ls/edits"
+	"hashline-ls/internal/config"
 	"hashline-ls/internal/workspace"
 )
 
@@ -18,6 +19,8 @@ type client struct {
 	encoding                     document.Encoding
 	options                      jsontext.Value
 	hasConfiguration, canRefresh bool
+	// registers says that the editor sends didChangeConfiguration only if it is asked to.
+	registers bool
 }
 
 // initializeParams has only the fields that the server uses, so an oddity in any other does no harm.
@@ -34,11 +37,16 @@ type initializeParams struct {
 			PositionEncodings []protocol.PositionEncodingKind `json:"positionEncodings"`
 		} `json:"general"`
 		Workspace struct {
-			Configuration bool `json:"configuration"`
-			InlayHint     struct {
+			Configuration          bool `json:"configuration"`
+			DidChangeConfiguration struct {
+				DynamicRegistration bool `json:"dynamicRegistration"`
+			} `json:"didChangeConfiguration"`
+			InlayHint struct {
 				RefreshSupport bool `json:"refreshSupport"`
 			} `json:"inlayHint"`
 			WorkspaceEdit struct {
+				DocumentChanges         bool      `json:"documentChanges"`
+				ResourceOperations      []string  `json:"resourceOperations"`
 				ChangeAnnotationSupport *struct{} `json:"changeAnnotationSupport"`
 			} `json:"workspaceEdit"`
 		} `json:"workspace"`
@@ -70,32 +78,52 @@ func (s *server) initialize(data []byte) (any, error) {
 	}
 	can := params.Capabilities
 	encodingName, encoding := chooseEncoding(can.General.PositionEncodings)
-	s.client = client{encoding, params.Options, can.Workspace.Configuration, can.Workspace.InlayHint.RefreshSupport}
+	s.client = client{encoding, params.Options, can.Workspace.Configuration, can.Workspace.InlayHint.RefreshSupport, can.Workspace.DidChangeConfiguration.DynamicRegistration}
 	settings, err := s.settings(nil)
 	if err != nil {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the option "+err.Error())
 	}
-	var ours struct {
-		SafeApply bool `json:"safeApply"`
-		Buffers   bool `json:"buffers"`
-	}
-	_ = decode(sectionOf(can.Experimental), &ours) // anything else declares nothing
-	editor := &workspace.Editor{
-		Conn: s.conn, Encoding: encoding, Annotate: can.Workspace.WorkspaceEdit.ChangeAnnotationSupport != nil,
-		SafeApply: ours.SafeApply, Buffers: ours.Buffers,
-	}
-	if params.ClientInfo.Name == "Neovim" {
-		editor.Dialect, editor.Annotate = document.Vim, false // it would announce each annotation
-	}
-	s.workspace = workspace.New(workspace.Config{Settings: settings, State: s.State, Editor: editor, Log: s.Log, Patience: s.Patience})
+	s.workspace = workspace.New(workspace.Config{
+		Settings: settings, State: s.State, Journal: s.Journal, Version: s.Version,
+		Editor: s, Client: params.client(encoding), Log: s.Log, Patience: s.Patience,
+	})
 	if len(params.WorkspaceFolders) == 0 {
 		params.WorkspaceFolders = []folder{{params.RootURI}}
 	}
 	s.changeFolders(params.WorkspaceFolders, nil)
-	s.attach(settings.Attach)
+	s.adopt(settings)
 	go exitWith(s.ctx, params.ProcessID, func() { s.exit(nil) })
-	result, err := protocol.Marshal(s.describe(encodingName))
+	result, err := protocol.Marshal(s.describe(encodingName, settings))
 	return jsonrpc2.RawMessage(result), err
+}
+
+// client returns what the workspace needs to know of the editor.
+func (p *initializeParams) client(encoding document.Encoding) workspace.Client {
+	var ours struct {
+		SafeApply bool `json:"safeApply"`
+		Buffers   bool `json:"buffers"`
+		Merge     bool `json:"merge"`
+		Review    bool `json:"review"`
+		Languages bool `json:"languages"`
+		Restores  bool `json:"restores"`
+		ExactText bool `json:"exactText"`
+	}
+	_ = decode(sectionOf(p.Capabilities.Experimental), &ours) // Anything else declares nothing.
+	edit := p.Capabilities.Workspace.WorkspaceEdit
+	c := workspace.Client{
+		Name: p.ClientInfo.Name, PID: p.ProcessID, Encoding: encoding,
+		SafeApply: ours.SafeApply, Buffers: ours.Buffers, Merge: ours.Merge && ours.Buffers && ours.SafeApply,
+		Review: ours.Review, Languages: ours.Languages, Restores: ours.Restores,
+		DocumentChanges: edit.DocumentChanges || ours.SafeApply, CreateFiles: slices.Contains(edit.ResourceOperations, "create"),
+		Annotate: edit.ChangeAnnotationSupport != nil,
+	}
+	if c.Name == "Neovim" {
+		c.Dialect, c.Annotate = document.Vim, false // It would announce each annotation.
+	}
+	if ours.ExactText {
+		c.Dialect = document.Disk
+	}
+	return c
 }
 
 // chooseEncoding prefers UTF-8, in which a column needs no counting.
@@ -109,11 +137,13 @@ func chooseEncoding(offered []protocol.PositionEncodingKind) (protocol.PositionE
 	return protocol.PositionEncodingKindUTF16, document.UTF16
 }
 
-func (s *server) describe(encoding protocol.PositionEncodingKind) *protocol.InitializeResult {
+func (s *server) describe(encoding protocol.PositionEncodingKind, settings *config.Settings) *protocol.InitializeResult {
+	ours, _ := json.Marshal(map[string]any{section: map[string]bool{"merge": settings.Merge, "review": true}})
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "hashline-ls", Version: protocol.NewOptional(s.Version)},
 		Capabilities: protocol.ServerCapabilities{
 			PositionEncoding: encoding,
+			Experimental:     protocol.LSPAny(ours),
 			TextDocumentSync: &protocol.TextDocumentSyncOptions{
 				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
 			},

@@ -95,7 +95,7 @@ func (p *peer) answer(ctx context.Context, message *jsonrpc2.Request, call func(
 	if crowded && message.Method() != protocol.MethodShutdown {
 		return nil, edits.Refuse(api.Busy, "%d requests are under way on this connection. Wait for their answers.", maxWaiting)
 	}
-	result, err := call(&request{own, message.Method(), message.Params(), workspace.Caller{Session: p.session, Agent: p.agent, Yield: yield}})
+	result, err := call(&request{own, message.Method(), message.Params(), workspace.Caller{Session: p.session, Shared: true, Agent: p.agent, Yield: yield}})
 	if _, encoded := result.(jsonrpc2.RawMessage); encoded || err != nil {
 		return result, err
 	}

@@ -15,6 +15,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.uber.org/zap"
 
+	"hashline-ls/internal/api"
 	"hashline-ls/internal/config"
 	"hashline-ls/internal/rpc"
 	"hashline-ls/internal/state"
@@ -29,7 +30,9 @@ type Config struct {
 	// Root is the workspace of an editor that has no folder open.
 	Root  string
 	State *state.Folder
-	Log   *zap.Logger
+	// Journal is the folder of the review journal.
+	Journal string
+	Log     *zap.Logger
 	// Patience is how long the editor may take over one answer. Zero means five seconds.
 	Patience time.Duration
 }
@@ -50,10 +53,10 @@ type server struct {
 	folders []string
 	tidying *time.Timer
 
+	agents   agents
 	stopping sync.Once
 	mu       sync.Mutex
 	shutDown bool
-	socket   *socket
 	// configurations counts the changes of configuration, so that a late answer does not undo a newer one.
 	configurations int
 }
@@ -83,7 +86,7 @@ func (s *server) stop(yield func()) bool {
 	if w != nil {
 		s.stopping.Do(func() {
 			w.Shutdown()
-			s.attach(false)
+			s.agents.drain()
 		})
 	}
 	return already
@@ -116,7 +119,28 @@ func (s *server) call(r *request) (any, error) {
 		s.stop(r.caller.Yield)
 		return nil, nil
 	}
-	return route(s.workspace, r)
+	return s.route(r)
+}
+
+// route answers the hashline/* requests.
+func (s *server) route(r *request) (any, error) {
+	method := workspace.MethodNamed(r.method)
+	if method == nil {
+		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "there is no method %.80q", r.method)
+	}
+	return method(r.ctx, s.workspace, r.caller, r.params)
+}
+
+// Call implements [workspace.Editor].
+func (s *server) Call(ctx context.Context, method string, params, result any) error {
+	return rpc.CallInto(ctx, s.conn, method, params, result)
+}
+
+// Notify implements [workspace.Editor].
+func (s *server) Notify(method string, params any) {
+	if data, err := rpc.Marshal(params); err == nil {
+		_ = s.conn.Notify(s.ctx, method, data) // It fails only when the editor has gone.
+	}
 }
 
 func (s *server) notify(method string, params []byte) error {
@@ -137,13 +161,26 @@ func (s *server) notify(method string, params []byte) error {
 	case protocol.MethodTextDocumentDidClose:
 		return s.workspace.Close(uriIn(params))
 	case protocol.MethodInitialized:
+		s.registerConfiguration()
 		return s.didChangeConfiguration([]byte("{}"))
+	case api.MethodPresent:
+		return s.present(params)
 	case protocol.MethodWorkspaceDidChangeConfiguration:
 		return s.didChangeConfiguration(params)
 	case protocol.MethodWorkspaceDidChangeWorkspaceFolders:
 		return s.didChangeFolders(params)
 	}
-	return nil
+	return s.workspace.LanguageNotification(method, params)
+}
+
+func (s *server) present(data []byte) error {
+	var params struct {
+		Present bool `json:"present"`
+	}
+	if err := decode(data, &params); err != nil {
+		return err
+	}
+	return s.workspace.SetPresent(params.Present)
 }
 
 // warn tells the person of something that they can mend.

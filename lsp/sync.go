@@ -12,8 +12,8 @@ import (
 
 	"hashline-ls/document"
 	"hashline-ls/internal/disk"
+	"hashline-ls/internal/overlay"
 	"hashline-ls/internal/rpc"
-	"hashline-ls/internal/workspace"
 )
 
 // The library's types for these messages take a change with a malformed range for a whole new text.
@@ -89,7 +89,7 @@ func (s *server) didChange(data []byte) error {
 	applied := false
 	defer func() {
 		if !applied { // after a panic too
-			s.workspace.Doubt(uriIn(data), errLost)
+			s.workspace.MarkOutOfSync(uriIn(data), errLost)
 		}
 	}()
 	if err := decode(data, &params); err != nil {
@@ -100,14 +100,16 @@ func (s *server) didChange(data []byte) error {
 	} else if params.Changes == nil {
 		return missing("contentChanges")
 	}
-	changes := make([]workspace.Change, len(params.Changes))
+	changes := make([]overlay.Change, len(params.Changes))
 	for i, change := range params.Changes {
 		if change.Text == nil {
 			return missing("text")
 		}
-		if changes[i].Text = *change.Text; change.Range != nil {
+		changes[i].Text = *change.Text
+		if change.Range != nil {
 			var err error
-			if changes[i].Range, err = change.Range.positions(); err != nil {
+			changes[i].Range, err = change.Range.positions()
+			if err != nil {
 				return err
 			}
 		}
@@ -122,7 +124,7 @@ func (s *server) didChange(data []byte) error {
 func (s *server) received(uri string, data []byte) {
 	// Each such byte has become a character of three, so byte columns no longer agree.
 	if s.client.encoding == document.UTF8 && !utf8.Valid(data) {
-		s.workspace.Doubt(uri, errNotUTF8)
+		s.workspace.MarkOutOfSync(uri, errNotUTF8)
 	}
 	// A large message leaves garbage of several times its size, which an idle process would keep for minutes.
 	if len(data) > 1<<20 {
@@ -139,17 +141,17 @@ func (s *server) lost(method, uri string, cause error) {
 	if s.unavailable() != nil {
 		return
 	}
-	doubt := errLost
+	reason := errLost
 	if errors.Is(cause, rpc.ErrTooLarge) {
-		doubt = disk.ErrTooLarge
+		reason = disk.ErrTooLarge
 	}
 	switch {
 	case method == protocol.MethodTextDocumentDidOpen && uri != "":
 		_ = s.workspace.Open(uri, 0, "") // so that no agent patches the file behind the editor's back
-		s.workspace.Doubt(uri, doubt)
+		s.workspace.MarkOutOfSync(uri, reason)
 	case method == protocol.MethodTextDocumentDidChange && uri != "":
-		s.workspace.Doubt(uri, doubt)
+		s.workspace.MarkOutOfSync(uri, reason)
 	case method == protocol.MethodTextDocumentDidChange, method == "":
-		s.workspace.Doubt("", errLost)
+		s.workspace.MarkOutOfSync("", errLost)
 	}
 }

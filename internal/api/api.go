@@ -6,7 +6,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"hashline-ls/edits"
-	"hashline-ls/internal/config"
 )
 
 // The requests to a server.
@@ -15,8 +14,7 @@ const (
 	MethodGrep   = "hashline/grep"
 	MethodApply  = "hashline/apply"
 	MethodLocate = "hashline/locate"
-	// MethodStatus is asked of each editor when several have one file open.
-	MethodStatus = "hashline/status"
+	MethodFiles  = "hashline/files"
 )
 
 // The refusals that concern files and editors. Package edits has those that concern a patch.
@@ -37,7 +35,18 @@ const (
 	EditorRefused    edits.Code = "E_EDITOR_REFUSED"
 	TwoEditors       edits.Code = "E_TWO_EDITORS"
 	Busy             edits.Code = "E_BUSY"
+	Secret           edits.Code = "E_SECRET"
+	NotAllowed       edits.Code = "E_NOT_ALLOWED"
+	FileExists       edits.Code = "E_FILE_EXISTS"
+	UnsavedWork      edits.Code = "E_UNSAVED_WORK"
+	NotSaved         edits.Code = "E_NOT_SAVED"
+	OtherVersion     edits.Code = "E_OTHER_VERSION"
+	NoSuchHunk       edits.Code = "E_NO_SUCH_HUNK"
+	CannotRevert     edits.Code = "E_CANNOT_REVERT"
 )
+
+// Conflict is the warning that a file on disk has a change which could not be merged with the person's.
+const Conflict edits.Code = "W_CONFLICT"
 
 // Source says where a request found a file's text.
 type Source string
@@ -65,16 +74,15 @@ type Target struct {
 // Sender says whom a request is for.
 type Sender struct {
 	Session string `json:"session,omitzero"`
-	// Origin is set by a process that hands a request on to an editor's server.
+	// Agent is set by an editor that relays an agent's request, and Author is that agent's name in review.
+	Agent  Bool   `json:"agent,omitzero"`
+	Author string `json:"author,omitzero"`
+	// Origin is set by a process that forwards a request to an editor's server.
 	Origin *Origin `json:"origin,omitzero"`
 }
 
-// Origin is the workspace and the options of the process that first took a request.
-type Origin struct {
-	Roots   []string       `json:"roots"`
-	Dir     string         `json:"dir,omitzero"` // where relative paths start, if not in the roots
-	Options config.Options `json:"options"`
-}
+// From returns the sender of the request that embeds it.
+func (s *Sender) From() *Sender { return s }
 
 // ReadParams are the parameters of hashline/read.
 type ReadParams struct {
@@ -83,6 +91,10 @@ type ReadParams struct {
 	Offset  Int  `json:"offset,omitzero"`
 	Limit   Int  `json:"limit,omitzero"`
 	Anchors Bool `json:"anchors,omitzero"`
+	// Outline asks for the first lines of blocks, Anchor for one block, and Column for the rest of a clipped line.
+	Outline Bool   `json:"outline,omitzero"`
+	Anchor  string `json:"anchor,omitzero"`
+	Column  Int    `json:"column,omitzero"`
 }
 
 // ReadResult is the result of hashline/read.
@@ -93,7 +105,7 @@ type ReadResult struct {
 	NextOffset int      `json:"nextOffset,omitzero"`
 	Anchors    []string `json:"anchors,omitzero"`
 	Source     Source   `json:"source"`
-	// Note says in one sentence where the text came from, and what else its reader should know.
+	// Note says where the text came from, and what else its reader should know.
 	Note string `json:"note"`
 }
 
@@ -106,6 +118,9 @@ type GrepParams struct {
 	Path       string `json:"path,omitzero"`
 	Glob       string `json:"glob,omitzero"`
 	Context    Int    `json:"context,omitzero"`
+	Before     Int    `json:"before,omitzero"`
+	After      Int    `json:"after,omitzero"`
+	FilesOnly  Bool   `json:"filesOnly,omitzero"`
 	Limit      Int    `json:"limit,omitzero"`
 }
 
@@ -121,6 +136,8 @@ type GrepResult struct {
 // FileEdits is one file's part of a patch.
 type FileEdits struct {
 	Target
+	// Glob stands in place of a file, for ops that go to each file that matches.
+	Glob  string         `json:"glob,omitzero"`
 	Edits jsontext.Value `json:"edits,omitzero"`
 }
 
@@ -133,6 +150,10 @@ type ApplyParams struct {
 	Push   Bool        `json:"push,omitzero"`
 	Save   Bool        `json:"save,omitzero"`
 	DryRun Bool        `json:"dryRun,omitzero"`
+	// Why is one line for the person who reviews the patch.
+	Why string `json:"why,omitzero"`
+	// Undo stands alone, and takes back the session's last patch.
+	Undo Bool `json:"undo,omitzero"`
 	TextPair
 }
 
@@ -165,14 +186,17 @@ type LocateResult struct {
 	Line int `json:"line"`
 }
 
-// StatusParams are the parameters of hashline/status.
-type StatusParams struct {
-	Target
+// FilesParams are the parameters of hashline/files.
+type FilesParams struct {
 	Sender
+	Path string `json:"path,omitzero"`
+	Glob string `json:"glob,omitzero"`
 }
 
-// StatusResult is the result of hashline/status.
-type StatusResult struct {
-	Dirty     bool `json:"dirty"`
-	SafeApply bool `json:"safeApply"`
+// FilesResult is the result of hashline/files.
+type FilesResult struct {
+	Text      string `json:"text"`
+	Files     int    `json:"files"`
+	Truncated bool   `json:"truncated"`
+	Note      string `json:"note"`
 }

@@ -15,6 +15,7 @@ import (
 	"hashline-ls/edits"
 	"hashline-ls/internal/config"
 	"hashline-ls/internal/disk"
+	"hashline-ls/internal/journal"
 	"hashline-ls/internal/state"
 	"hashline-ls/internal/workspace"
 )
@@ -32,14 +33,16 @@ type usageError struct{ error }
 // command is one thing that the program does.
 type command struct {
 	name, arguments string
-	least, most     int // arguments
+	least, most     int    // arguments
+	summary         string // one line for the list of commands
 	about, examples string
 	serves          bool // it runs until its peer goes
+	neverFails      bool // it exits with 0 whatever happens, since a host would stop its agent otherwise
 	// flags declares the command's own flags, and returns its action.
 	flags func(*invocation, *pflag.FlagSet) func(args []string) error
 }
 
-var commands = []command{serveCommand, readCommand, grepCommand, applyCommand, mcpCommand}
+var commands = []command{serveCommand, readCommand, grepCommand, filesCommand, applyCommand, changesCommand, keepCommand, revertCommand, mcpCommand}
 
 // invocation is one run of the program.
 type invocation struct {
@@ -48,17 +51,21 @@ type invocation struct {
 	stdin          io.ReadCloser
 	stdout, stderr *output
 
-	options       config.Options
-	settings      *config.Settings
-	root, session string
-	json          bool
-	dir           string // where relative paths start
+	options         config.Options
+	settings        *config.Settings
+	root, session   string
+	json, rootGiven bool
+	dir             string // where relative paths start
 }
 
 // Main runs the program, and returns its exit status.
 func Main(version string, args []string) int {
 	run := &invocation{ctx: context.Background(), version: version, stdin: os.Stdin, stdout: newOutput(os.Stdout), stderr: newOutput(os.Stderr)}
 	cmd, err := run.dispatch(args)
+	if err != nil && cmd.neverFails {
+		run.stderr.print(fmt.Sprintf("hashline-ls: %v\n", err))
+		return done
+	}
 	if _, misused := errors.AsType[usageError](err); misused {
 		run.stderr.print(fmt.Sprintf("hashline-ls: %v\nRun '%s --help' for usage.\n", err, strings.TrimSpace("hashline-ls "+cmd.name)))
 		return wrongUsage
@@ -94,11 +101,12 @@ func (run *invocation) dispatch(args []string) (command, error) {
 		run.stdout.print("hashline-ls " + run.version + "\n")
 		return cmd, nil
 	case cmd.name == "" && flags.NArg() > 0:
-		err = fmt.Errorf("there is no command %q; the commands are read, grep, apply and mcp", flags.Arg(0))
+		err = fmt.Errorf("there is no command %q", flags.Arg(0))
 	case flags.NArg() < cmd.least || flags.NArg() > cmd.most:
 		err = fmt.Errorf("expected: hashline-ls %s %s", cmd.name, cmd.arguments)
 	default:
-		if run.settings, err = run.options.Check(); err == nil {
+		run.settings, err = run.options.Check()
+		if err == nil {
 			err = run.locate()
 		}
 	}
@@ -143,7 +151,8 @@ func (run *invocation) locate() error {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return fmt.Errorf("--root %s is not a folder", run.root)
 	}
-	if run.root = root; !disk.Inside(root, run.dir) {
+	run.root, run.rootGiven = root, true
+	if !disk.Inside(root, run.dir) {
 		run.dir = root
 	}
 	return nil
@@ -151,7 +160,13 @@ func (run *invocation) locate() error {
 
 // workspace returns one with no editor of its own. It hands a request to any editor that has the file open.
 func (run *invocation) workspace() *workspace.Workspace {
-	return workspace.New(workspace.Config{Roots: []string{run.root}, Dir: run.dir, Settings: run.settings, State: state.Default()})
+	return workspace.New(workspace.Config{Roots: []string{run.root}, Dir: run.dir, Settings: run.settings, State: state.Default(), Journal: journalFolder(), Version: run.version})
+}
+
+// journalFolder returns the journal's place, or "" for a user with no home, whose hunks are then not stored.
+func journalFolder() string {
+	folder, _ := journal.DefaultFolder()
+	return folder
 }
 
 // refuse prints a refusal. It is the answer to the request, with rows to act on, so a program gets it as JSON.

@@ -1,9 +1,10 @@
 package cli
 
 import (
-	"math"
 	"runtime"
 	"runtime/debug"
+
+	"hashline-ls/internal/disk"
 )
 
 // postponeCollection suits a command, which mostly ends before its garbage matters.
@@ -13,7 +14,7 @@ func postponeCollection() {
 	// This runs after the first collection, which the limit brings about.
 	runtime.AddCleanup(new([64]byte), func(percent int) {
 		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(math.MaxInt64)
+		debug.SetMemoryLimit(disk.MemoryLimit())
 	}, percent)
 }
 

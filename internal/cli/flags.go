@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hashline-ls/anchors"
+	"hashline-ls/internal/config"
 )
 
 // sharedFlags declares the flags that every command takes.
@@ -22,6 +24,14 @@ func (run *invocation) sharedFlags(flags *pflag.FlagSet) {
 	toggle(flags, &o.Attach, "attach", "let agents reach the editor's buffers")
 	toggle(flags, &o.ReplaceText, "replace-text", "allow the op replace_text")
 	toggle(flags, &o.Grep, "grep", "allow searches")
+	toggle(flags, &o.Diagnostics, "diagnostics", "tell agents of the problems that a patch makes")
+	flags.Func("secrets", "a `glob` of files that agents do not get, in place of the default list; repeat it for more, or give '' for none", func(glob string) error {
+		o.Secrets = cmp.Or(o.Secrets, &config.Globs{})
+		if glob != "" {
+			*o.Secrets = append(*o.Secrets, glob)
+		}
+		return nil
+	})
 	// An option's own name, such as hashLength, works as a flag too.
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		var words strings.Builder
@@ -40,9 +50,10 @@ func (run *invocation) sharedFlags(flags *pflag.FlagSet) {
 func toggle(flags *pflag.FlagSet, option **bool, name, about string) {
 	flags.BoolFunc(name, about+"; turn off with --"+name+"=false", func(text string) error {
 		on, err := strconv.ParseBool(text)
-		if *option = &on; err != nil {
+		if err != nil {
 			return errors.New("it must be true or false")
 		}
+		*option = &on
 		return nil
 	})
 }
@@ -54,6 +65,10 @@ func (run *invocation) sessionFlag(flags *pflag.FlagSet, otherwise string) {
 // requestFlags declares the flags of a command that makes one request.
 func (run *invocation) requestFlags(flags *pflag.FlagSet) {
 	run.sessionFlag(flags, "one for the workspace")
+	run.jsonFlag(flags)
+}
+
+func (run *invocation) jsonFlag(flags *pflag.FlagSet) {
 	flags.BoolVar(&run.json, "json", false, "print the result, or the refusal, as JSON")
 }
 
@@ -63,6 +78,13 @@ func (run *invocation) saveFlag(flags *pflag.FlagSet) {
 
 func usage(cmd command, flags *pflag.FlagSet) string {
 	line := strings.Join(strings.Fields("hashline-ls "+cmd.name+" "+cmd.arguments+" [flags]"), " ")
+	if cmd.name == "" {
+		cmd.about += "\n\nCommands:\n"
+		for _, c := range commands {
+			cmd.about += fmt.Sprintf("  %-8s %s\n", cmp.Or(c.name, "(none)"), c.summary)
+		}
+		cmd.about += "\nEach command has its own --help."
+	}
 	return fmt.Sprintf("%s\n\nUsage:\n  %s\n\nExamples:\n%s\n\nFlags:\n%s\nExit status: 0 done, 1 refused or failed, 2 wrong usage.\n",
 		cmd.about, line, cmd.examples, flags.FlagUsagesWrapped(110))
 }

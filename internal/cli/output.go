@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	bold   = "\x1b[1m"
 	dim    = "\x1b[2m"
 	red    = "\x1b[31m"
 	green  = "\x1b[32m"
@@ -57,19 +58,29 @@ func (o *output) printJSON(value any) error {
 	return o.err
 }
 
-// printRows prints rows, a reply or a diff.
+func (o *output) printHeading(text string) { o.write(o.paint(bold, text) + "\n") }
+
+// printDiff prints a unified diff.
+func (o *output) printDiff(text string) {
+	var painted strings.Builder
+	for line := range strings.Lines(text) {
+		body := strings.TrimSuffix(line, "\n")
+		colour := map[byte]string{'+': green, '-': red, '@': dim}[line[0]]
+		painted.WriteString(o.paint(colour, body) + line[len(body):])
+	}
+	o.write(painted.String())
+}
+
+// printRows prints rows or a reply.
 func (o *output) printRows(text string, notation *anchors.Notation) {
 	if !o.colour {
 		o.print(text)
 		return
 	}
 	var painted strings.Builder
-	isDiff := strings.HasPrefix(text, "--- ")
 	for line := range strings.Lines(text) {
 		colour, end := "", 0
 		switch anchor, isRow := notation.RowAnchor(line); {
-		case isDiff:
-			colour, end = map[byte]string{'+': green, '-': red, '@': dim}[line[0]], len(line)-1
 		case isRow && anchor.Number > 0:
 			name := notation.Format(anchor)
 			colour, end = dim, strings.Index(line, name)+len(name)
@@ -90,7 +101,7 @@ func (o *output) paint(colour, text string) string {
 	}
 	var safe strings.Builder
 	for _, r := range text {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && r != '\n' && r != '\t' {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)

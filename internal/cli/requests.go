@@ -20,14 +20,20 @@ import (
 )
 
 var readCommand = command{
-	name: "read", arguments: "FILE", least: 1, most: 1,
+	name: "read", arguments: "FILE", least: 1, most: 1, summary: "print a file's lines with their anchors",
 	about:    "Print a file's lines with their anchors, as an editor has them if one has the file open.",
-	examples: "  hashline-ls read main.go\n  hashline-ls read main.go --offset 120 --limit 40",
+	examples: "  hashline-ls read main.go\n  hashline-ls read main.go --offset 120 --limit 40\n  hashline-ls read main.go --outline",
 	flags: func(run *invocation, flags *pflag.FlagSet) func([]string) error {
 		offset, limit := flags.Uint32("offset", 0, "the first `line`, counted from 1"), flags.Uint32("limit", 0, "how many `lines` (default: a page)")
+		outline := flags.Bool("outline", false, "print only the first line of each block, with its length")
+		anchor := flags.String("anchor", "", "print the block that starts at this `anchor`, with its comment")
+		column := flags.Uint32("column", 0, "print the rest of the clipped line at --offset, from this `column`")
 		run.requestFlags(flags)
 		return func(args []string) error {
-			params := &api.ReadParams{Target: api.Target{Path: args[0]}, Offset: api.Int(*offset), Limit: api.Int(*limit), Anchors: api.Bool(run.json)}
+			params := &api.ReadParams{
+				Target: api.Target{Path: args[0]}, Offset: api.Int(*offset), Limit: api.Int(*limit), Anchors: api.Bool(run.json),
+				Outline: api.Bool(*outline), Anchor: *anchor, Column: api.Int(*column),
+			}
 			result, err := run.workspace().Read(run.ctx, run.caller(), params)
 			if err != nil {
 				return err
@@ -38,7 +44,7 @@ var readCommand = command{
 }
 
 var grepCommand = command{
-	name: "grep", arguments: "PATTERN [PATH]", least: 1, most: 2,
+	name: "grep", arguments: "PATTERN [PATH]", least: 1, most: 2, summary: "search the workspace, and print matches with their anchors",
 	about:    "Search the workspace, open buffers included. The anchors of the matches work in a patch.",
 	examples: "  hashline-ls grep 'func \\w+Handler'\n  hashline-ls grep -F 'items[0]' src --glob '*.ts' -C 2",
 	flags: func(run *invocation, flags *pflag.FlagSet) func([]string) error {
@@ -47,6 +53,9 @@ var grepCommand = command{
 		flags.BoolVarP((*bool)(&params.IgnoreCase), "ignore-case", "i", false, "ignore case")
 		flags.StringVarP(&params.Glob, "glob", "g", "", "search only files that match this `glob`")
 		flags.IntVarP((*int)(&params.Context), "context", "C", 0, "`lines` to show on either side of a match")
+		flags.IntVarP((*int)(&params.Before), "before", "B", 0, "`lines` to show before a match")
+		flags.IntVarP((*int)(&params.After), "after", "A", 0, "`lines` to show after a match")
+		flags.BoolVarP((*bool)(&params.FilesOnly), "files-only", "l", false, "print only the names of the files that match")
 		flags.IntVar((*int)(&params.Limit), "limit", 0, "the most `matches` (default 100)")
 		run.requestFlags(flags)
 		return func(args []string) error {
@@ -60,8 +69,25 @@ var grepCommand = command{
 	},
 }
 
+var filesCommand = command{
+	name: "files", arguments: "[PATH]", most: 1, summary: "list the workspace's files, and mark the open ones",
+	about:    "List the workspace's files. Those that an editor has are marked open, unsaved, conflict or active.",
+	examples: "  hashline-ls files\n  hashline-ls files src --glob '*.ts'",
+	flags: func(run *invocation, flags *pflag.FlagSet) func([]string) error {
+		glob := flags.StringP("glob", "g", "", "list only files that match this `glob`")
+		run.requestFlags(flags)
+		return func(args []string) error {
+			result, err := run.workspace().Files(run.ctx, run.caller(), &api.FilesParams{Path: strings.Join(args, ""), Glob: *glob})
+			if err != nil {
+				return err
+			}
+			return run.report(result, result.Text, result.Note)
+		}
+	},
+}
+
 var applyCommand = command{
-	name: "apply", arguments: "[FILE]", most: 1,
+	name: "apply", arguments: "[FILE]", most: 1, summary: "apply a patch that names lines by anchor",
 	about: "Apply JSON edits or a patch from standard input, through the editor if one has the file open.\n" +
 		"Without FILE, the patch names its files with \"@@ PATH\" lines.",
 	examples: `  echo '[{"op":"replace","anchor":"42sr","lines":["return nil"]}]' | hashline-ls apply main.go` + "\n" +
@@ -69,6 +95,8 @@ var applyCommand = command{
 		`  hashline-ls apply main.go --save </dev/null`,
 	flags: func(run *invocation, flags *pflag.FlagSet) func([]string) error {
 		dryRun := flags.Bool("dry-run", false, "change nothing, and print a unified diff")
+		why := flags.String("why", "", "one line of `text` for the person who reviews the patch")
+		undo := flags.Bool("undo", false, "take back the session's last patch, and read no input")
 		run.saveFlag(flags)
 		flags.Lookup("save").NoOptDefVal = config.SaveAlways
 		run.requestFlags(flags)
@@ -77,18 +105,24 @@ var applyCommand = command{
 			if flags.Changed("save") && (path == config.SaveClean || path == config.SaveAlways || path == config.SaveNever) {
 				return usageError{errors.New("--save alone means always; write --save=" + path)}
 			}
-			params, err := run.readPatch(path)
-			if err != nil {
-				return err
+			params := &api.ApplyParams{Undo: true}
+			if !*undo {
+				var err error
+				params, err = run.readPatch(path)
+				if err != nil {
+					return err
+				}
 			}
+			params.Why = cmp.Or(*why, params.Why)
 			params.Push, params.DryRun = true, params.DryRun || api.Bool(*dryRun)
 			params.Save = params.Save || run.options.Save == config.SaveAlways
 			result, err := run.workspace().Apply(run.ctx, run.caller(), params)
 			if err != nil {
 				return err
 			}
-			if params.DryRun {
-				return run.report(result, result.Diff, warningsOf(result))
+			if bool(params.DryRun) && !run.json {
+				run.stdout.printDiff(result.Diff)
+				return run.report(result, "", warningsOf(result))
 			}
 			if err := run.report(result, result.Text, ""); err != nil {
 				return fmt.Errorf("the patch has landed, but its reply could not be printed: %w", err)
@@ -100,7 +134,10 @@ var applyCommand = command{
 
 // caller is the same for every command, so one's read serves another's patch.
 func (run *invocation) caller() workspace.Caller {
-	return workspace.Caller{Session: cmp.Or(run.session, "command line"), Agent: true}
+	return workspace.Caller{
+		Session: cmp.Or(run.session, "command line in "+run.root), Shared: run.session == "", Agent: true,
+		Author: cmp.Or(run.session, "the command line"), Unpaged: true,
+	}
 }
 
 // readPatch takes standard input as ops, as the patch language, or as a whole request.
@@ -117,12 +154,12 @@ func (run *invocation) readPatch(path string) (*api.ApplyParams, error) {
 	params := &api.ApplyParams{}
 	var fields map[string]jsontext.Value
 	given := func(name string) bool { return fields[name] != nil }
-	if json.Unmarshal(input, &fields) == nil && slices.ContainsFunc([]string{"edits", "patch", "files", "path", "file_path", "textDocument", "save"}, given) {
+	if json.Unmarshal(input, &fields) == nil && slices.ContainsFunc([]string{"edits", "patch", "files", "path", "file_path", "textDocument", "save", "glob", "undo"}, given) {
 		err = api.Decode(input, params)
 	} else {
 		params.Patch = string(input)
 	}
-	if named := params.Target != (api.Target{}) || params.Files != nil; !named {
+	if named := params.Target != (api.Target{}) || params.Files != nil || params.Glob != ""; !named {
 		params.Path = path
 	} else if path != "" && path != cmp.Or(params.Path, params.FilePath) {
 		return nil, usageError{errors.New("the request names its own file; leave out " + path)}

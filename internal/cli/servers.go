@@ -8,29 +8,23 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/pflag"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"hashline-ls/internal/disk"
 	"hashline-ls/internal/mcpserver"
 	"hashline-ls/internal/state"
 	"hashline-ls/lsp"
 )
 
 var serveCommand = command{
-	serves: true,
-	about: `hashline-ls lets coding agents edit the files that you have open, while you type.
-
-Commands:
-  (none)   run the language server on standard input and output
-  read     print a file's lines with their anchors
-  grep     search the workspace, and print matches with their anchors
-  apply    apply a patch that names lines by anchor
-  mcp      run an MCP server on standard input and output
-
-Each command has its own --help.`,
+	serves:   true,
+	summary:  "run the language server on standard input and output",
+	about:    "hashline-ls lets coding agents edit the files that you have open, while you type.",
 	examples: "  hashline-ls read main.go\n  hashline-ls --stdio --log-file server.log --log-level debug",
 	flags: func(run *invocation, flags *pflag.FlagSet) func([]string) error {
 		stdio := flags.Bool("stdio", false, "run the language server, even on a terminal")
@@ -38,6 +32,7 @@ Each command has its own --help.`,
 		_ = flags.MarkHidden("client-process-id")
 		flags.StringVar(&run.options.Hints, "hints", "", "`what` inlay hints show: anchor, tag or off")
 		run.saveFlag(flags)
+		toggle(flags, &run.options.Merge, "merge", "merge what other programs write into buffers with unsaved work")
 		logFile := flags.String("log-file", "", "append the log to this `file`, not to standard error")
 		logLevel := flags.String("log-level", "info", "the least `level` that is logged: debug, info, warn or error")
 		return func([]string) error {
@@ -53,14 +48,14 @@ Each command has its own --help.`,
 				io.ReadCloser
 				io.Writer
 			}{run.stdin, run.stdout.file}
-			return lsp.Serve(run.untilSignal(), editor, lsp.Config{Version: run.version, Options: run.options, Root: run.root, State: state.Default(), Log: log})
+			return lsp.Serve(run.untilSignal(), editor, lsp.Config{Version: run.version, Options: run.options, Root: run.root, State: state.Default(), Journal: journalFolder(), Log: log})
 		}
 	},
 }
 
 var mcpCommand = command{
-	name: "mcp", serves: true,
-	about:    "Run an MCP server on standard input and output, with the tools hashline_read, hashline_edit and hashline_grep.",
+	name: "mcp", serves: true, summary: "run an MCP server on standard input and output",
+	about:    "Run an MCP server on standard input and output. 'hashline-ls tools' prints its tools.",
 	examples: "  claude mcp add hashline -- hashline-ls mcp\n  hashline-ls mcp --root ~/project --scheme chunk",
 	flags: func(run *invocation, flags *pflag.FlagSet) func([]string) error {
 		run.saveFlag(flags)
@@ -77,6 +72,7 @@ var mcpCommand = command{
 
 // untilSignal lets a server finish what it is writing when it is told to end, or its peer has gone.
 func (run *invocation) untilSignal() context.Context {
+	debug.SetMemoryLimit(disk.MemoryLimit()) // Garbage must not fill a cap that the system has set.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(run.ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -90,7 +86,8 @@ func newLog(path, levelName string) (*zap.Logger, error) {
 	}
 	file := os.Stderr
 	if path != "" {
-		if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err != nil {
 			return nil, fmt.Errorf("--log-file: %w", err)
 		}
 	}

@@ -20,11 +20,20 @@ func Marshal(value any) (jsonrpc2.RawMessage, error) {
 // Call sends a request and waits for its result until ctx ends, even if the peer has stopped reading.
 // A refusal comes back as a [*edits.Refusal].
 func Call[Result any](ctx context.Context, conn jsonrpc2.Conn, method string, params any) (*Result, error) {
-	raw, err := Marshal(params)
-	if err != nil {
+	result := new(Result)
+	if err := CallInto(ctx, conn, method, params, result); err != nil {
 		return nil, err
 	}
-	result, done := new(Result), make(chan error, 1)
+	return result, nil
+}
+
+// CallInto is [Call] for a result that the caller has made. After an error, the result must not be used.
+func CallInto(ctx context.Context, conn jsonrpc2.Conn, method string, params, result any) error {
+	raw, err := Marshal(params)
+	if err != nil {
+		return err
+	}
+	done := make(chan error, 1)
 	go func() {
 		_, err := conn.Call(ctx, method, raw, result)
 		done <- err
@@ -37,13 +46,10 @@ func Call[Result any](ctx context.Context, conn jsonrpc2.Conn, method string, pa
 	if failure, ok := errors.AsType[*jsonrpc2.Error](err); ok {
 		refusal := &edits.Refusal{Text: failure.Message}
 		if json.Unmarshal(failure.Data, refusal) == nil && refusal.Code != "" {
-			return nil, refusal
+			return refusal
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return result, nil
+	return err
 }
 
 // Failure returns the JSON-RPC error that stands for an error of a request.
@@ -60,4 +66,11 @@ func Failure(err error) *jsonrpc2.Error {
 		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "the request was cancelled, and nothing was changed")
 	}
 	return jsonrpc2.NewError(jsonrpc2.InternalError, err.Error())
+}
+
+// IsAnswer reports whether an error of [Call] came from the peer, and not from the connection.
+func IsAnswer(err error) bool {
+	_, refused := errors.AsType[*edits.Refusal](err)
+	_, failed := errors.AsType[*jsonrpc2.Error](err)
+	return refused || failed
 }

@@ -23,8 +23,8 @@ const MaxMessage = 256 << 20
 
 const (
 	bufferSize = 64 << 10
-	// glimpseSize is how much is kept of each end of a message that is too large.
-	glimpseSize = 8 << 10
+	// endSize is how much is kept of each end of a message that is too large.
+	endSize = 8 << 10
 )
 
 // Why a message is not read.
@@ -120,10 +120,10 @@ func (s *Stream) readBody(length int) ([]byte, error) {
 		_, err := io.ReadFull(s.in, body)
 		return body, err
 	}
-	ends := make([]byte, 2*glimpseSize)
-	_, headErr := io.ReadFull(s.in, ends[:glimpseSize])
+	ends := make([]byte, 2*endSize)
+	_, headErr := io.ReadFull(s.in, ends[:endSize])
 	_, skipErr := s.in.Discard(length - len(ends))
-	_, tailErr := io.ReadFull(s.in, ends[glimpseSize:])
+	_, tailErr := io.ReadFull(s.in, ends[endSize:])
 	return ends, errors.Join(headErr, skipErr, tailErr)
 }
 
@@ -137,8 +137,8 @@ func (s *Stream) reject(ctx context.Context, body []byte, code jsonrpc2.Code, ca
 		}
 		return string(match[1]) + string(match[2]), match[1] != nil
 	}
-	if len(body) > 2*glimpseSize {
-		body = append(body[:glimpseSize:glimpseSize], body[len(body)-glimpseSize:]...)
+	if len(body) > 2*endSize {
+		body = append(body[:endSize:endSize], body[len(body)-endSize:]...)
 	}
 	method, _ := field("method")
 	if uri, _ := field("uri"); s.Lost != nil {

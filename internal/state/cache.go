@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 
@@ -13,7 +12,7 @@ import (
 
 const (
 	cacheFolder = "cache"
-	format      = 1
+	format      = 2
 )
 
 // header starts an entry, and its two parts follow: a file's outline, and what sessions were shown of it.
@@ -40,10 +39,7 @@ type Entry struct {
 
 // Generation returns the generation of a file's entry, without waiting for its lock.
 func (f *Folder) Generation(path string) Generation {
-	if f.ready() != nil {
-		return 0
-	}
-	file, err := os.Open(f.join(cacheFolder, nameOf(path)))
+	file, err := os.Open(f.Join(cacheFolder, NameOf(path)))
 	if err != nil {
 		return 0
 	}
@@ -53,17 +49,8 @@ func (f *Folder) Generation(path string) Generation {
 
 // Lock waits for a file's entry until ctx ends. A context that has ended already still gets a free entry.
 func (f *Folder) Lock(ctx context.Context, path string) (*Entry, error) {
-	if err := f.ready(); err != nil {
-		return nil, err
-	}
-	name := f.join(cacheFolder, nameOf(path))
 	for {
-		file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
-		if errors.Is(err, fs.ErrNotExist) {
-			if err = os.MkdirAll(f.join(cacheFolder), 0o700); err == nil {
-				continue
-			}
-		}
+		file, err := f.Create(cacheFolder, NameOf(path))
 		if err == nil {
 			err = lockOrClose(ctx, file)
 		}
@@ -72,7 +59,7 @@ func (f *Folder) Lock(ctx context.Context, path string) (*Entry, error) {
 		}
 		// The entry may have been pruned while we waited.
 		held, _ := file.Stat()
-		if named, err := os.Stat(name); err == nil && os.SameFile(held, named) {
+		if named, err := os.Stat(file.Name()); err == nil && os.SameFile(held, named) {
 			return &Entry{file, f}, nil
 		}
 		file.Close()
@@ -80,13 +67,13 @@ func (f *Folder) Lock(ctx context.Context, path string) (*Entry, error) {
 }
 
 func lockOrClose(ctx context.Context, file *os.File) error {
-	if lock(file, false) == nil {
+	if LockFile(file, false) == nil {
 		return nil
 	}
 	locked := make(chan error)
 	go func() {
 		select {
-		case locked <- lock(file, true):
+		case locked <- LockFile(file, true):
 		case <-ctx.Done():
 			file.Close()
 		}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"testing"
@@ -34,12 +35,12 @@ func TestPruningSparesAnEntryInUse(t *testing.T) {
 	for i := range 10 {
 		write(t, f, strconv.Itoa(i)).Unlock()
 	}
-	f.prune(3, maxBytes)
-	if left, _ := os.ReadDir(f.join(cacheFolder)); len(left) > 4 || len(left) < 3 {
+	f.Prune(cacheFolder, 3, maxBytes, maxAge)
+	if left, _ := os.ReadDir(f.Join(cacheFolder)); len(left) > 4 || len(left) < 3 {
 		t.Errorf("%d entries are left", len(left))
 	}
-	f.prune(maxEntries, 1)
-	if left, _ := os.ReadDir(f.join(cacheFolder)); len(left) != 1 || f.Generation("/held") == 0 {
+	f.Prune(cacheFolder, maxEntries, 1, maxAge)
+	if left, _ := os.ReadDir(f.Join(cacheFolder)); len(left) != 1 || f.Generation("/held") == 0 {
 		t.Errorf("%d entries are left", len(left))
 	}
 }
@@ -51,5 +52,20 @@ func TestALinkIsNoStateFolder(t *testing.T) {
 	}
 	if _, err := At(link).Lock(t.Context(), "/a"); err == nil {
 		t.Error("the link was followed")
+	}
+}
+
+func TestTheUsersOwnFilesAndModeStay(t *testing.T) {
+	f := At(t.TempDir())
+	write(t, f, "/a").Unlock()
+	own := f.Join(cacheFolder, "notes.txt")
+	if err := errors.Join(os.WriteFile(own, nil, 0o644), os.Chmod(f.Join(), 0o755)); err != nil {
+		t.Fatal(err)
+	}
+	write(t, f, "/b").Unlock()
+	f.Prune(cacheFolder, 0, 0, 0)
+	left, _ := os.ReadDir(f.Join(cacheFolder))
+	if info, _ := os.Stat(f.Join()); len(left) != 1 || left[0].Name() != "notes.txt" || info.Mode().Perm() != 0o755 {
+		t.Errorf("%v is left, in a folder with mode %v", left, info.Mode())
 	}
 }

@@ -19,23 +19,24 @@ const (
 // which short-lived processes would have to share.
 func (f *Folder) sometimesPrune(written int) {
 	if rand.IntN(maxBytes/8) < max(written, maxBytes/maxEntries) {
-		f.prune(maxEntries, maxBytes)
+		f.Prune(cacheFolder, maxEntries, maxBytes, maxAge)
 	}
 }
 
-func (f *Folder) prune(entries int, bytes int64) {
-	names, _ := os.ReadDir(f.join(cacheFolder))
+// Prune removes the oldest of our files in a subfolder, until the rest are within bounds. Locked files stay.
+func (f *Folder) Prune(subfolder string, entries int, bytes int64, age time.Duration) {
+	names, _ := os.ReadDir(f.Join(subfolder))
 	var infos []fs.FileInfo
 	for _, name := range names {
-		if info, err := name.Info(); err == nil {
+		if info, err := name.Info(); err == nil && IsName(name.Name()) {
 			infos = append(infos, info)
 		}
 	}
 	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, info := range infos {
 		entries, bytes = entries-1, bytes-info.Size()
-		if entries < 0 || bytes < 0 || time.Since(info.ModTime()) > maxAge {
-			removeUnlessLocked(f.join(cacheFolder, info.Name()))
+		if entries < 0 || bytes < 0 || time.Since(info.ModTime()) > age {
+			removeUnlessLocked(f.Join(subfolder, info.Name()))
 		}
 	}
 }
@@ -45,7 +46,7 @@ func removeUnlessLocked(name string) {
 	if err != nil {
 		return
 	}
-	removed := lock(file, false) != nil || os.Remove(name) == nil
+	removed := LockFile(file, false) != nil || os.Remove(name) == nil
 	file.Close()
 	if !removed {
 		os.Remove(name) // Windows removes a file only once no one has it open

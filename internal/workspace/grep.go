@@ -13,7 +13,7 @@ import (
 	"hashline-ls/internal/api"
 	"hashline-ls/internal/disk"
 	"hashline-ls/internal/grep"
-	"hashline-ls/internal/state"
+	"hashline-ls/internal/peers"
 )
 
 // The bounds on a search. Without a limit of its own, it also ends after a page.
@@ -25,72 +25,112 @@ const (
 
 // Grep answers hashline/grep.
 func (w *Workspace) Grep(ctx context.Context, caller Caller, params *api.GrepParams) (*api.GrepResult, error) {
-	r, err := w.newRequest(ctx, caller, params.Sender)
-	if err != nil {
-		return nil, err
-	}
-	if !r.settings.Grep && (w.editor == nil || !r.handedOn) {
-		return nil, edits.Refuse(api.Disabled, "Search is turned off by the option grep. Use another search tool, then read the file.")
-	}
-	if params.Limit < 0 || params.Limit > maxMatches || params.Context < 0 || params.Context > maxContext {
-		return nil, edits.Refuse(api.InvalidRequest, `The field "limit" must be from 1 to %d, and "context" from 0 to %d.`, maxMatches, maxContext)
-	}
-	s := &search{request: r, params: params, limit: int(params.Limit), room: disk.MaxBytes}
-	if s.limit == 0 && !r.handedOn {
-		s.limit, s.room = defaultMatches, edits.PageBytes
-	}
-	s.pattern, err = grep.Compile(grep.Query{Pattern: params.Pattern, Literal: bool(params.Literal), IgnoreCase: bool(params.IgnoreCase), Glob: params.Glob})
-	if err != nil {
-		return nil, edits.Refuse(api.InvalidRequest, "The search cannot be made: %v.", err)
-	}
-	r.yield()
-	if err := s.run(); err != nil {
-		return nil, err
-	}
-	return s.finish(), nil
+	note := func(result *api.GrepResult) *string { return &result.Note }
+	return answer(ctx, w, caller, &params.Sender, note, func(r *request) (*api.GrepResult, error) {
+		s, err := r.newSearch(params)
+		if err != nil {
+			return nil, err
+		}
+		r.yield()
+		if r.forwarded {
+			return s.one()
+		}
+		if err := s.all(); err != nil {
+			return nil, err
+		}
+		return s.finish(), nil
+	})
 }
 
 type search struct {
 	*request
-	params      *api.GrepParams
-	pattern     *grep.Search
-	limit, room int // in matches and in bytes
-	text        strings.Builder
-	result      api.GrepResult
+	params       *api.GrepParams
+	pattern      *grep.Search
+	limit, bytes int // the bounds on matches and on text
+	text         strings.Builder
+	result       api.GrepResult
+	skipped      grep.Skipped
 	// An editor that does not answer is asked only once, and its files are left out.
-	silent  []*state.Editor
-	skipped []string
+	silent     []peers.Peer
+	unanswered []string
+	warnings   []string
 }
 
-func (s *search) run() error {
-	if s.handedOn {
-		t, err := s.resolvePath(s.params.Path)
-		if err != nil {
-			return err
-		}
-		return s.add(t)
+func (r *request) newSearch(params *api.GrepParams) (*search, error) {
+	if !r.settings.Grep {
+		return nil, edits.Refuse(api.Disabled, "Search is turned off by the option grep. Use another search tool, then read the file.")
 	}
-	open := s.openPaths()
-	if s.settings.Attach || s.editor != nil {
-		open = append(open, s.state.OpenPaths()...)
+	if params.Limit < 0 || params.Limit > maxMatches || min(params.Context, params.Before, params.After) < 0 || max(params.Context, params.Before, params.After) > maxContext {
+		return nil, edits.Refuse(api.InvalidRequest, `The field "limit" must be from 1 to %d, and "context", "before" and "after" from 0 to %d.`, maxMatches, maxContext)
 	}
-	slices.Sort(open)
-	open = slices.Compact(open)
-	starts := s.roots
-	if s.params.Path != "" {
-		t, err := s.resolvePath(s.params.Path)
+	s := &search{request: r, params: params, limit: int(params.Limit), bytes: cmp.Or(r.room, disk.MaxBytes)}
+	if s.limit == 0 && !r.forwarded {
+		s.limit, s.bytes = defaultMatches, edits.PageBytes
+	}
+	var err error
+	s.pattern, err = grep.Compile(grep.Query{Pattern: params.Pattern, Literal: bool(params.Literal), IgnoreCase: bool(params.IgnoreCase), Glob: params.Glob})
+	if err != nil {
+		return nil, edits.Refuse(api.InvalidRequest, "The search cannot be made: %v.", err)
+	}
+	return s, nil
+}
+
+// scopes returns where to walk: a file or a folder, or else each of the workspace's folders.
+func (r *request) scopes(path string, skipped *grep.Skipped) ([]grep.Scope, error) {
+	r.recoverDisk()
+	open, starts := r.openPaths(), r.caller.Roots
+	if own := r.ownRoot(); own != "" {
+		starts = []string{own} // The other folders may be other checkouts, which are reached only by name.
+	}
+	if path != "" {
+		t, err := r.resolvePath(path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if _, err := os.Stat(t.path); err != nil && !slices.Contains(open, t.path) {
-			return edits.Refuse(api.FileNotFound, "%s does not exist. Check the path.", s.label(t))
+			return nil, edits.Refuse(api.FileNotFound, "%s does not exist. Check the path.", r.label(t))
 		}
 		starts = []string{t.path}
 	}
-	searched := map[string]bool{} // one folder of a workspace may hold another
-	for _, start := range starts {
-		for path := range s.pattern.Files(s.ctx, s.rootOf(start), start, open) {
-			if searched[path] || disk.IsDraft(path) {
+	scopes := make([]grep.Scope, len(starts))
+	for i, start := range starts {
+		scopes[i] = grep.Scope{Root: r.rootOf(start), Start: start, Open: open, LeaveOut: r.leftOut, Skipped: skipped}
+	}
+	return scopes, nil
+}
+
+func describeSkipped(skipped grep.Skipped) string {
+	secret := skipped.LeftOut
+	skipped.LeftOut = 0
+	var text string
+	if skipped != (grep.Skipped{}) {
+		text = " Skipped: " + skipped.String() + "."
+	}
+	if secret > 0 {
+		text += " Left out as secret or denied: " + count(secret, "file") + "."
+	}
+	return text
+}
+
+// one searches the file for which a request was forwarded.
+func (s *search) one() (*api.GrepResult, error) {
+	t, err := s.resolvePath(s.params.Path)
+	if err != nil {
+		return nil, err
+	}
+	return retry(s.request, func() (*api.GrepResult, error) { return s.scan(t) })
+}
+
+func (s *search) all() error {
+	scopes, err := s.scopes(s.params.Path, &s.skipped)
+	if err != nil {
+		return err
+	}
+	s.warnings = s.late
+	searched := map[string]bool{} // One folder of a workspace may hold another.
+	for _, scope := range scopes {
+		for path := range s.pattern.Matching(s.ctx, scope) {
+			if searched[path] {
 				continue
 			}
 			searched[path] = true
@@ -104,31 +144,27 @@ func (s *search) run() error {
 
 // add searches one file, wherever it is held.
 func (s *search) add(t target) error {
-	var editor *state.Editor
-	part, err := persist(s.request, func() (*api.GrepResult, error) {
-		var err error
-		if editor, err = s.holder(t, searching); err != nil {
-			return nil, err
-		} else if editor != nil && slices.ContainsFunc(s.silent, editor.Is) {
-			return nil, s.refuseBusy(t)
-		} else if editor != nil {
-			onward := *s.params
-			onward.Sender, onward.Path, onward.Limit = s.sender(), t.path, api.Int(s.wanted())
-			return handOn[api.GrepResult](s.request, editor, api.MethodGrep, &onward)
-		}
-		v, err := s.open(t, searching)
-		if err != nil {
-			return nil, err
-		}
-		defer s.closeView(v)
-		return s.scan(v), nil
-	})
-	if refusal, ok := errors.AsType[*edits.Refusal](err); ok && (refusal.Code == api.NotText || refusal.Code == edits.TooLarge) {
+	holders := s.holders(t)
+	if slices.ContainsFunc(holders, func(p peers.Peer) bool { return slices.Contains(s.silent, p) }) && s.directory.HasUnsaved(t.path) {
+		s.unanswered = append(s.unanswered, s.label(t))
 		return nil
-	} else if ok && refusal.Code == api.Busy && !s.handedOn && s.ctx.Err() == nil {
-		s.silent, s.skipped = append(s.silent, editor), append(s.skipped, s.label(t))
+	}
+	onward := *s.params
+	onward.Path, onward.Limit = t.path, api.Int(s.wanted())
+	s.room = max(1, s.bytes-s.text.Len())
+	part, err := route(s.request, []target{t}, searching, api.MethodGrep, onward, func() (*api.GrepResult, error) { return s.scan(t) })
+	refusal, refused := errors.AsType[*edits.Refusal](err)
+	switch {
+	case refused && refusal.Code == api.NotText:
+		s.skipped.Binary++
 		return nil
-	} else if err != nil {
+	case refused && refusal.Code == edits.TooLarge:
+		s.skipped.TooLarge++
+		return nil
+	case refused && refusal.Code == api.Busy && s.ctx.Err() == nil:
+		s.silent, s.unanswered = append(s.silent, holders...), append(s.unanswered, s.label(t))
+		return nil
+	case err != nil:
 		return err
 	}
 	s.text.WriteString(part.Text)
@@ -137,57 +173,82 @@ func (s *search) add(t target) error {
 	if part.Matches > 0 {
 		s.result.Source = combine(s.result.Source, part.Source)
 	}
+	if part.Note != "" && len(s.warnings) == 0 {
+		s.warnings = append(s.warnings, part.Note)
+	}
 	return nil
 }
 
 // wanted returns how many more matches may be shown. At 0, a search only finds out whether there are more.
 func (s *search) wanted() int {
-	if s.text.Len() >= s.room {
+	if s.text.Len() >= s.bytes {
 		return 0
 	}
 	return s.limit - s.result.Matches
 }
 
-func (s *search) scan(v *view) *api.GrepResult {
-	part := &api.GrepResult{Source: v.source()}
+// scan searches a file that no other editor holds. The note of its result has any warning about the file.
+func (s *search) scan(t target) (*api.GrepResult, error) {
+	h, err := s.open(t, searching)
+	if err != nil {
+		return nil, err
+	}
+	defer h.release()
+	f, params := h.snapshot(), s.params
+	part := &api.GrepResult{Source: f.source}
 	var lines []int
-	wanted, room, context := s.wanted(), s.room-s.text.Len(), int(s.params.Context)
-	for index, line := range v.doc.Lines(0, v.doc.Len()) {
+	for index, line := range f.doc.Lines(0, f.doc.Len()) {
 		if !s.pattern.MatchLine(line.Text) {
 			continue
 		}
-		if part.Truncated = len(lines) == wanted || room <= 0; part.Truncated {
+		part.Truncated = len(lines) == s.wanted()
+		if part.Truncated {
 			break
 		}
 		lines = append(lines, index)
-		room -= s.settings.Scheme.Notation().RowSize(index+1, line.Text) * (1 + 2*context)
+		if params.FilesOnly {
+			break
+		}
 	}
-	if part.Matches = len(lines); part.Matches > 0 {
-		part.Text = string(s.reader(v).Matches(s.label(v.target), lines, context))
+	switch {
+	case len(lines) == 0:
+		return part, nil
+	case bool(params.FilesOnly):
+		part.Text, part.Matches = s.label(t)+"\n", 1
+		return part, nil
 	}
-	return part
+	text, shown := s.reader(f).Search(s.label(t), edits.Hits{
+		Lines: lines, Before: int(cmp.Or(params.Before, params.Context)), After: int(cmp.Or(params.After, params.Context)),
+		Offset: s.pattern.FirstMatch, Room: s.bytes - s.text.Len(),
+	})
+	part.Text, part.Matches, part.Truncated = string(text), shown, part.Truncated || shown < len(lines)
+	part.Note = h.warning()
+	return part, nil
 }
 
 func (s *search) finish() *api.GrepResult {
-	result := &s.result
+	result, found := &s.result, "Matches"
 	result.Text, result.Source = s.text.String(), cmp.Or(result.Source, api.Disk)
+	if s.params.FilesOnly {
+		found = "Files"
+	}
 	switch {
-	case result.Matches == 0:
+	case result.Matches == 0 && !result.Truncated:
 		result.Note = "No matches, from the disk or the editor."
+	case result.Truncated && result.Matches < s.limit:
+		result.Note = fmt.Sprintf("The first %d %s, from the %s, fill a page. There are more: narrow the search.", result.Matches, strings.ToLower(found), result.Source)
 	case result.Truncated:
-		result.Note = fmt.Sprintf("The first %d matches, from the %s. There are more: narrow the search, or raise limit.", result.Matches, result.Source)
+		result.Note = fmt.Sprintf("The first %d %s, from the %s. There are more: narrow the search, or raise limit.", result.Matches, strings.ToLower(found), result.Source)
 	default:
-		result.Note = fmt.Sprintf("Matches: %d, from the %s.", result.Matches, result.Source)
+		result.Note = fmt.Sprintf("%s: %d, from the %s.", found, result.Matches, result.Source)
 	}
-	if len(s.skipped) > 0 {
-		result.Note += fmt.Sprintf(" Not searched, since their editor is not answering: %.1000s.", strings.Join(s.skipped, ", "))
+	if result.Matches > 0 {
+		s.skipped = grep.Skipped{LeftOut: s.skipped.LeftOut} // The rest matter only when nothing was found.
 	}
+	result.Note += describeSkipped(s.skipped)
+	if len(s.unanswered) > 0 {
+		result.Note += fmt.Sprintf(" Not searched, since their editor is not answering: %.1000s.", strings.Join(s.unanswered, ", "))
+	}
+	s.late = s.warnings
 	return result
-}
-
-func combine(a, b api.Source) api.Source {
-	if a == "" || a == b {
-		return b
-	}
-	return api.Both
 }

@@ -4,73 +4,79 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"hashline-ls/document"
 	"hashline-ls/edits"
 	"hashline-ls/internal/api"
-	"hashline-ls/internal/config"
-	"hashline-ls/internal/rpc"
+	"hashline-ls/internal/overlay"
 )
+
+const annotation = "hashline"
 
 var errUnconfirmed = errors.New("no didChange has confirmed the edit")
 
-// push has the editor apply changes, and waits for the didChange that confirms each.
-func (r *request) push(steps []*step) error {
-	if len(steps) == 0 {
+// push is a step on its way to the editor.
+type push struct {
+	step   *step
+	handle *bufferHandle
+	edit   *overlay.Edit
+}
+
+// push has the editor apply changes as one edit, and waits for the didChange that confirms each.
+func (r *request) push(pushes []push) error {
+	if len(pushes) == 0 {
 		return nil
 	}
 	r.yield()
 	// Once the edit is on its way a cancellation comes too late, and the outcome is what matters.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), r.patience)
 	defer cancel()
-	params := api.PushParams{Edit: r.workspaceEdit(steps, true), Deadline: time.Now().Add(r.patience * 4 / 5).UnixMilli()}
-	for _, s := range steps {
-		changed := api.ChangedLines{URI: s.buffer.uri}
-		for from, to := range s.change.NewLines() {
-			changed.Lines = append(changed.Lines, [2]int{from, to})
-		}
-		params.Changed = append(params.Changed, changed)
+	params := api.PushParams{Deadline: time.Now().Add(r.patience * 4 / 5).UnixMilli()}
+	var changes []api.DocumentChange
+	for i, p := range pushes {
+		change := p.handle.documentChange(p.step.change)
+		pushes[i].edit = p.handle.expect(p.step, len(change.Edits))
+		changes, params.Changed = append(changes, change), append(params.Changed, changedLines(p.handle.buffer.URI, p.step.change))
 	}
-	answer, err := rpc.Call[api.PushResult](ctx, r.editor.Conn, protocol.MethodWorkspaceApplyEdit, params)
+	params.Edit = r.workspaceEdit(changes)
+	answer, err := ask[api.PushResult](ctx, r, protocol.MethodWorkspaceApplyEdit, params)
 	if failure, failed := errors.AsType[*jsonrpc2.Error](err); failed {
 		answer = &api.PushResult{FailureReason: failure.Message}
 	}
 	if answer != nil && !answer.Applied {
-		return r.declined(steps, answer.FailureReason)
-	}
-	for _, s := range steps {
-		f := s.file
-		landed := false
-		f.await(ctx, func() bool {
-			f.rememberLanded()
-			landed = s.pending.doc != nil
-			return landed || f.buffer != s.buffer
-		})
-		if !landed {
-			return errUnconfirmed
+		if err := r.declined(pushes, answer.FailureReason); err != nil {
+			return err
 		}
 	}
-	return nil
+	err = nil
+	for _, p := range pushes {
+		if !p.handle.buffer.AwaitLanding(ctx, p.edit) {
+			err = errUnconfirmed
+		}
+		p.handle.buffer.Settle(p.handle.file.lease)
+	}
+	return err
 }
 
 // declined waits for the keystroke that got in ahead of a push. If none comes, the editor had another reason.
-func (r *request) declined(steps []*step, reason string) error {
-	if !slices.ContainsFunc(steps, func(s *step) bool { return !s.file.abandon(s.pending) }) {
-		return nil // the person has made the very same change
+func (r *request) declined(pushes []push, reason string) error {
+	all := true
+	for _, p := range pushes {
+		all = p.handle.buffer.Abandon(p.edit) && all
+	}
+	if all {
+		return nil // The person has made the very same change.
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, r.patience/5)
 	defer cancel()
-	overtaken := make(chan bool, len(steps))
-	for _, s := range steps {
-		f := s.file
-		s.file.abandon(s.pending)
-		go func() {
-			overtaken <- f.await(ctx, func() bool { return f.buffer != s.buffer || f.doc != s.doc || f.buffer.version != s.version })
-		}()
+	overtaken := make(chan bool, len(pushes))
+	for _, p := range pushes {
+		b, seen := p.handle.buffer, p.handle.seen
+		go func() { overtaken <- b.AwaitChange(ctx, seen) }()
 	}
 	if <-overtaken || r.ctx.Err() != nil {
 		return errAgain
@@ -78,49 +84,55 @@ func (r *request) declined(steps []*step, reason string) error {
 	return edits.Refuse(api.EditorRefused, "The editor did not take the edit: %.200s. Tell the user, or send the patch again.", cmp.Or(reason, "it gave no reason"))
 }
 
-// save follows the save policy for a buffer that has been patched, and ends the sentence that says so.
-func (r *request) save(s *step, asked bool) string {
-	const howTo = ` The disk has the old text; if you need it there, as for tests, send "save": true.`
-	forced := asked || r.settings.Save == config.SaveAlways
-	params := api.SaveParams{URI: s.buffer.uri}
-	if !forced {
-		s.file.mu.Lock()
-		typedSince := s.file.doc.Fingerprint() != s.change.After.Fingerprint()
-		params.Version = new(s.buffer.version)
-		s.file.mu.Unlock()
-		s.dirty = s.dirty || typedSince
+func changedLines(uri string, change *edits.Change) api.ChangedLines {
+	changed := api.ChangedLines{URI: uri}
+	for from, to := range change.NewLines() {
+		changed.Lines = append(changed.Lines, [2]int{from, to})
 	}
-	switch {
-	case s.path == "":
-		return "; it has no file to be saved in."
-	case !s.dirty && (s.change == nil || s.change.Idle()):
-		return ", where it is saved."
-	case !r.editor.Buffers:
-		return ", which cannot save for an agent. The disk has the old text until the user saves."
-	case !forced && r.settings.Save == config.SaveNever:
-		return ", and left it unsaved, as the option save says." + howTo
-	case !forced && s.dirty:
-		return ", and left it unsaved, because it holds the user's unsaved work." + howTo
+	for _, moved := range change.Moved() {
+		changed.Moved = append(changed.Moved, api.Moved{From: moved.From, To: moved.To, At: moved.At})
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), r.patience)
-	defer cancel()
-	answer, err := rpc.Call[api.SaveResult](ctx, r.editor.Conn, api.MethodSave, params)
-	switch {
-	case err != nil:
-		return ", which has not confirmed that it saved the file." + howTo
-	case !answer.Saved && forced:
-		return ", which did not save it: " + answer.Reason + ". The disk does not have this text; tell the user."
-	case !answer.Saved:
-		return ", which did not save it: " + answer.Reason + "." + howTo
-	}
-	return ", and saved it."
+	return changed
 }
 
-// saveOnly answers a request that has no ops, and asks for a save.
-func (r *request) saveOnly(s *step) *api.ApplyResult {
-	outcome := "on disk."
-	if !s.onDisk() {
-		outcome = "in the editor" + r.save(s, true)
+func (r *request) workspaceEdit(changes []api.DocumentChange) api.WorkspaceEdit {
+	edit := api.WorkspaceEdit{DocumentChanges: append([]api.DocumentChange{}, changes...)}
+	if r.client.Annotate {
+		edit.ChangeAnnotations = map[string]protocol.ChangeAnnotation{annotation: {Label: "Hashline", NeedsConfirmation: new(false)}}
 	}
-	return &api.ApplyResult{Text: "Changed nothing in " + r.label(s.target) + " " + outcome + "\n", Source: s.source()}
+	if !r.client.DocumentChanges {
+		edit.Changes = map[string][]api.TextEdit{}
+		for _, change := range changes {
+			if change.TextDocument != nil {
+				edit.Changes[change.TextDocument.URI] = change.Edits
+			}
+		}
+	}
+	return edit
+}
+
+func (r *request) textEdits(change *edits.Change) []api.TextEdit {
+	position := func(p document.Position) protocol.Position {
+		return protocol.Position{Line: uint32(p.Line), Character: uint32(p.Column)}
+	}
+	textEdits := []api.TextEdit{}
+	for _, e := range change.TextEdits(r.client.Encoding) {
+		edit := api.TextEdit{Range: protocol.Range{Start: position(e.Start), End: position(e.End)}, NewText: e.Text}
+		if r.client.Annotate {
+			edit.AnnotationID = annotation
+		}
+		textEdits = append(textEdits, edit)
+	}
+	return textEdits
+}
+
+// shiftFirstLine moves the positions on the first line to the left.
+func shiftFirstLine(textEdits []api.TextEdit, columns int) {
+	for i := range textEdits {
+		for _, p := range []*protocol.Position{&textEdits[i].Range.Start, &textEdits[i].Range.End} {
+			if p.Line == 0 {
+				p.Character -= uint32(columns)
+			}
+		}
+	}
 }

@@ -1,4 +1,4 @@
-package workspace
+package overlay
 
 import (
 	"testing"
@@ -20,7 +20,7 @@ func TestLocalPath(t *testing.T) {
 			t.Errorf("%s is %q and %q, want %q", spelling, posix, windows, want)
 		}
 	}
-	if canonical("file:///C:/a b") != canonical("file:///c%3a/a%20b") {
+	if Canonical("file:///C:/a b") != Canonical("file:///c%3a/a%20b") {
 		t.Error("two spellings of a drive name two documents")
 	}
 }

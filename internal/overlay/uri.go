@@ -1,4 +1,4 @@
-package workspace
+package overlay
 
 import (
 	"runtime"
@@ -27,8 +27,8 @@ func localPath(spelling string, platform uri.Platform) string {
 	return uri.FsPathFor(parsed, platform, false)
 }
 
-// canonical returns the one spelling of a URI that all its spellings share.
-func canonical(spelling string) string {
+// Canonical returns the one spelling of a URI that all its spellings share.
+func Canonical(spelling string) string {
 	if parsed, err := uri.Parse(spelling); err == nil {
 		return string(parsed)
 	}
@@ -43,3 +43,6 @@ func PathOf(spelling string) string {
 	}
 	return path
 }
+
+// LocalPath returns the path that a URI names, with its links unresolved, or "" if it names none.
+func LocalPath(spelling string) string { return localPath(spelling, hostPlatform) }
