@@ -17,7 +17,7 @@ install() {
 	echo "$*" >"$prefix/.wanted"
 }
 
-install editors nvim=0.12.2 ripgrep golangci-lint=2.12.2 selene=0.29 stylua=2.5.2 lua-language-server=3.17.1
+install editors nvim=0.12.2 ripgrep gopls golangci-lint=2.12.2 selene=0.29 stylua=2.5.2 lua-language-server=3.17.1
 install code-server code-server=4.114.0
 
 # code-server comes last, because it brings a Node.js of its own.

@@ -121,7 +121,7 @@ func (s *Self) register() error {
 
 // writeMissing writes the markers and records that are not there.
 func (s *Self) writeMissing(to Peer) error {
-	err := os.MkdirAll(to.join(markersFolder), 0o700)
+	err := errors.Join(os.MkdirAll(to.join(markersFolder), 0o700), os.MkdirAll(s.directory.folder.Join(unsavedFolder), 0o700))
 	for path := range s.open {
 		if !to.Holds(path) {
 			err = errors.Join(err, os.WriteFile(to.marker(path), []byte(path), 0o600))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"time"
 
@@ -63,7 +64,7 @@ func decodeHeader(file io.Reader) *header {
 }
 
 func (d *Directory) writeHeader(path string, h *header, base []byte) error {
-	file, err := d.folder.Create(unsavedFolder, state.NameOf(path))
+	file, err := os.OpenFile(d.recordPath(path), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -86,10 +87,16 @@ func (s *Self) NoteUnsaved(path string, record *Unsaved) error {
 		return nil
 	}
 	s.unsaved[path] = record
-	if s.listing == nil {
+	newBase := before == nil || before.Disk != record.Disk || before.Saved != record.Saved
+	if s.listing == nil || !newBase && before.Text == record.Text {
 		return nil
 	}
-	return s.writeRecord(path, record, before == nil || before.Disk != record.Disk || before.Saved != record.Saved)
+	err := s.writeRecord(path, record, newBase)
+	if errors.Is(err, fs.ErrNotExist) {
+		s.repair.Reset(repairDelay) // The state folder is being cleaned.
+		return nil
+	}
+	return err
 }
 
 // writeRecord writes the base, whose size grows with the file, only if it is new.

@@ -61,10 +61,13 @@ func (l *Lease[Extra]) Memory(name string, lasting bool) *edits.Memory {
 	return f.memory(key)
 }
 
-func (l *Lease[Extra]) lockEntry(ctx context.Context) (*state.Entry, error) {
+// locker is [state.Folder.Lock] or [state.Folder.LockExisting].
+type locker func(*state.Folder, context.Context, string) (*state.Entry, error)
+
+func (l *Lease[Extra]) lockEntry(ctx context.Context, lock locker) (*state.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, l.store.patience)
 	defer cancel()
-	entry, err := l.store.folder.Lock(ctx, l.file.path)
+	entry, err := lock(l.store.folder, ctx, l.file.path)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, ErrBusy
 	}
@@ -73,7 +76,7 @@ func (l *Lease[Extra]) lockEntry(ctx context.Context) (*state.Entry, error) {
 
 // LockDisk keeps other processes from the file until the lease is released.
 func (l *Lease[Extra]) LockDisk(ctx context.Context) (err error) {
-	l.entry, err = l.lockEntry(ctx)
+	l.entry, err = l.lockEntry(ctx, (*state.Folder).Lock)
 	return err
 }
 
@@ -138,7 +141,7 @@ func (l *Lease[Extra]) foreignEntry(ctx context.Context) *state.Entry {
 	if !l.overtaken() {
 		return nil
 	}
-	entry, _ := l.lockEntry(ctx) // Without it, sessions only forget.
+	entry, _ := l.lockEntry(ctx, (*state.Folder).LockExisting) // Without it, sessions only forget.
 	return entry
 }
 
@@ -192,7 +195,7 @@ func (l *Lease[Extra]) Release() {
 // flushLater empties the cache's memories now, in case the process dies, and has them written shortly.
 func (l *Lease[Extra]) flushLater() {
 	s, f := l.store, l.file
-	l.withOwnEntry(func(entry *state.Entry) { f.generation = entry.Write(nil, nil) })
+	l.withOwnEntry((*state.Folder).Lock, func(entry *state.Entry) { f.generation = entry.Write(nil, nil) })
 	// A microsecond for each thing to write keeps the writing to a few per cent of the time.
 	const leastDelay = 20 * time.Millisecond
 	f.flush = time.AfterFunc(leastDelay+time.Duration(f.doc.Len()+f.names())*time.Microsecond, func() {
@@ -212,14 +215,14 @@ func (l *Lease[Extra]) flushCache() {
 	}
 	l.lasting = false
 	if f.path != "" && len(f.sessions) > 0 && (len(f.ahead) > 0 || !f.outlined) {
-		l.withOwnEntry(f.store)
+		l.withOwnEntry((*state.Folder).LockExisting, f.store)
 	}
 }
 
 // withOwnEntry calls write with the locked entry. If another process has written it, neither knows all that was shown,
 // so it is emptied instead.
-func (l *Lease[Extra]) withOwnEntry(write func(*state.Entry)) {
-	entry, err := l.lockEntry(context.Background())
+func (l *Lease[Extra]) withOwnEntry(lock locker, write func(*state.Entry)) {
+	entry, err := l.lockEntry(context.Background(), lock)
 	if err != nil {
 		return
 	}

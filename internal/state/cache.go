@@ -49,8 +49,17 @@ func (f *Folder) Generation(path string) Generation {
 
 // Lock waits for a file's entry until ctx ends. A context that has ended already still gets a free entry.
 func (f *Folder) Lock(ctx context.Context, path string) (*Entry, error) {
+	return f.lock(ctx, func() (*os.File, error) { return f.Create(cacheFolder, NameOf(path)) })
+}
+
+// LockExisting is Lock for work in the background, which must not fill a folder that someone is removing.
+func (f *Folder) LockExisting(ctx context.Context, path string) (*Entry, error) {
+	return f.lock(ctx, func() (*os.File, error) { return os.OpenFile(f.Join(cacheFolder, NameOf(path)), os.O_RDWR, 0) })
+}
+
+func (f *Folder) lock(ctx context.Context, open func() (*os.File, error)) (*Entry, error) {
 	for {
-		file, err := f.Create(cacheFolder, NameOf(path))
+		file, err := open()
 		if err == nil {
 			err = lockOrClose(ctx, file)
 		}

@@ -137,10 +137,14 @@ func (w *Workspace) close(b *overlay.Buffer, serverEnds bool) {
 	if m := w.monitorOf(b); m != nil {
 		m.stop(serverEnds)
 	}
-	doc := b.Snapshot().Doc
+	s := b.Snapshot()
+	doc, lasting := s.Doc, s.Doc
+	if s.Unsaved && (!serverEnds || !w.client.Restores) {
+		lasting = nil
+	}
 	last := func(l *lease) {
 		w.settle(b, l)
-		w.closeLedger(l, doc)
+		w.closeLedger(l, lasting)
 	}
 	// Until the cache is written agents still come here, and so they never meet one that lags behind.
 	released := func() { w.self.Release(b.Path, func() bool { return w.buffers.ByKey(b.Key) != nil }) }

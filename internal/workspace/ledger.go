@@ -159,7 +159,7 @@ func (w *Workspace) saveLater(t target, l *lease, lines int) {
 		return
 	}
 	entry := state.entry
-	state.save = time.AfterFunc(announceDelay+time.Duration(lines)*time.Microsecond, func() {
+	state.save = time.AfterFunc(time.Duration(lines)*time.Microsecond, func() {
 		if l, err := w.files.Acquire(context.Background(), t.key, t.path, func() {}); err == nil {
 			l.Extra().review.save = nil
 			l.Release()
@@ -168,14 +168,17 @@ func (w *Workspace) saveLater(t target, l *lease, lines int) {
 	})
 }
 
-// closeLedger writes the ledger of a document that has been closed, whose last text is doc.
+// closeLedger writes the ledger of a document that has been closed, whose last text is doc. If that text is lost with
+// the document, doc is nil, and the hunks stay as they were last seen.
 func (w *Workspace) closeLedger(l *lease, doc *document.Document) {
 	state := &l.Extra().review
 	if state.save != nil {
 		state.save.Stop()
 	}
-	if state.entry != nil {
+	if state.entry != nil && doc != nil {
 		state.entry.Follow(doc)
+	}
+	if state.entry != nil {
 		w.warnOfJournal(state.entry.Save())
 	}
 	*state = fileReview{}

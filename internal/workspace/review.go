@@ -53,7 +53,7 @@ func (r *request) review(h handle) (*reviewed, error) {
 			_, err = state.entry.Refresh()
 		}
 	case r.stores(f.path):
-		r.closeLedger(f.lease, file.doc) // An editor may still have a file that is deleted or out of date.
+		r.closeLedger(f.lease, nil) // An editor may still have a file that is deleted or out of date.
 		entry, loadErr := r.reviews.journal.Load(f.path)
 		file.ledger, file.store, err = entry.Ledger, entry.Save, loadErr
 	}
