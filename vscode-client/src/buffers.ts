@@ -1,88 +1,105 @@
-// Answers hashline/sync and hashline/save, so that neither the person's text nor the disk's is overwritten.
+// Reloads and saves documents as the server says, so that neither the person's text nor the disk's is overwritten.
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs/promises";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
-import { findDocument } from "./documents";
-import type { SaveParams, SaveResult, SyncParams, SyncResult } from "./protocol";
+import { findDocument, isDirty } from "./documents";
+import { Presence } from "./presence";
+import * as protocol from "./protocol";
+import { SaveQuestion } from "./question";
 import { saveVerbatim } from "./saving";
+import type { Server } from "./server";
+import { within } from "./timing";
 
 /** How long VS Code's file watcher gets to reload a file by itself. */
 const watcherMs = 600;
-
-/** A file's text when its document last agreed with it; undefined if it could not be read. */
-type Base = Promise<string | undefined>;
+/** VS Code waits 1.5 s for a listener before a save, and stops calling one that has been late four times. */
+const willSaveMs = 1200;
 
 export class Buffers implements vscode.Disposable {
-  // VS Code's own conflict check misses a change that keeps the size, and answers the others with a prompt.
-  private readonly bases = new WeakMap<vscode.TextDocument, { base: Base; before?: Base; version?: number }>();
+  private readonly question = new SaveQuestion();
+  private readonly presence: Presence;
   private saves: Promise<unknown> = Promise.resolve();
-  private readonly listeners = vscode.Disposable.from(
-    vscode.workspace.onDidOpenTextDocument((document) => this.opened(document)),
-    vscode.workspace.onDidChangeTextDocument((event) => this.changed(event)),
-    vscode.workspace.onDidSaveTextDocument((document) => {
-      if (this.bases.has(document)) this.bases.set(document, { base: diskText(document) });
-    }),
-  );
+  /** The document that is being saved for the server, which has decided about it already. */
+  private saving?: vscode.TextDocument;
+  private readonly listener = vscode.workspace.onWillSaveTextDocument((event) => {
+    const { document } = event;
+    if (document.uri.scheme === "file" && document !== this.saving) event.waitUntil(this.willSave(document));
+  });
 
-  constructor() {
-    for (const document of vscode.workspace.textDocuments) this.opened(document);
+  constructor(private readonly server: Server) {
+    this.presence = new Presence((present) => server.notify(protocol.Present, { present }));
   }
 
-  async sync({ uri, reload }: SyncParams): Promise<SyncResult> {
+  async sync({ uri, reload }: protocol.SyncParams): Promise<protocol.SyncResult> {
+    const failure = (message: string) => new ResponseError(LSPErrorCodes.RequestFailed, message);
+    if (!(await this.presence.check())) throw failure("the window does not answer");
     const document = findDocument(uri);
-    if (!document) throw new ResponseError(LSPErrorCodes.RequestFailed, "the file is no longer open");
-    const behind = reload && document.uri.scheme === "file" && !document.isDirty && !(await reloadClean(document));
+    if (!document) throw failure("the file is no longer open");
+    await this.question.unpadded(document);
+    const behind = reload && document.uri.scheme === "file" && !isDirty(document) && !(await reloadClean(document));
     // Let the client send the last didChange ahead of this answer.
     await setImmediate();
-    // A document typed into during a save passes for clean. Text that is not on disk counts as unsaved.
-    return { version: document.version, dirty: document.isDirty || document.isUntitled || behind };
+    return {
+      version: document.version,
+      dirty: isDirty(document) || document.isUntitled || behind,
+      encoding: document.encoding.startsWith("utf8") ? undefined : document.encoding,
+    };
   }
 
   /** One save at a time: each may switch its document's language for a moment. */
-  save(params: SaveParams): Promise<SaveResult> {
+  save(params: protocol.SaveParams): Promise<protocol.SaveResult> {
     const result = this.saves.then(() => this.saveNow(params));
     this.saves = result.catch(() => undefined);
     return result;
   }
 
-  private async saveNow({ uri, version }: SaveParams): Promise<SaveResult> {
+  private async saveNow({ uri, version, overwrite }: protocol.SaveParams): Promise<protocol.SaveResult> {
     const refuse = (reason: string) => ({ saved: false, reason });
     const document = findDocument(uri);
     if (!document) return refuse("the file is no longer open");
     if (document.uri.scheme !== "file") return refuse("the document has no file yet");
-    const [disk, base] = await Promise.all([diskText(document), this.bases.get(document)?.base]);
+    const disk = await diskText(document);
     if (disk !== undefined && !(await isWritable(document))) return refuse("the file is read-only");
     if (disk?.includes("\ufffd") && !(await isDecodable(document)))
       return refuse("saving would replace bytes that are not UTF-8");
     if (typeof version === "number" && document.version !== version) return refuse("the user has typed since");
-    const same = sameText(disk, document.getText());
-    // An edit lands in a read-only editor too, but does not make it dirty.
-    if (!document.isDirty) return same ? { saved: true } : refuse("the editor is read-only or behind the disk");
-    if (!same && !sameText(disk, base)) return refuse("the file has changed on disk");
-    return (await saveVerbatim(document)) ? { saved: true } : refuse("VS Code did not save it");
-  }
-
-  private opened(document: vscode.TextDocument): void {
-    if (document.uri.scheme !== "file" || this.bases.has(document)) return;
-    this.bases.set(document, { base: document.isDirty ? diskText(document) : Promise.resolve(document.getText()) });
-  }
-
-  private changed({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    const known = this.bases.get(document);
-    if (!known) return;
-    if (!document.isDirty && contentChanges.length > 0) {
-      // A reload, or a first edit: that is reported before the document turns dirty.
-      const base = Promise.resolve(document.getText());
-      this.bases.set(document, { base, before: known.base, version: document.version });
-    } else if (document.isDirty && known.before && known.version === document.version) {
-      this.bases.set(document, { base: known.before });
+    if (!isDirty(document)) {
+      // An edit lands in a read-only editor too, but does not make it dirty.
+      const same = sameText(disk, document.getText());
+      return same ? { saved: true } : refuse("the editor is read-only or behind the disk");
+    }
+    if (!overwrite || !this.question.skip(document, overwrite)) return refuse("the file has changed on disk");
+    this.saving = document;
+    try {
+      return (await saveVerbatim(document)) ? { saved: true } : refuse("VS Code did not save it");
+    } finally {
+      this.saving = undefined;
+      this.question.restore(document);
     }
   }
 
+  /** Has the server merge any last write, and lets the person's save ask only if the file holds something more. */
+  private async willSave(document: vscode.TextDocument): Promise<void> {
+    const giveUp = Date.now() + willSaveMs;
+    this.question.restore(document);
+    while (Date.now() < giveUp) {
+      const request = this.server.request(protocol.WillSave, { uri: document.uri.toString() });
+      const answer = await within(giveUp - Date.now(), request).catch(() => undefined);
+      if (answer?.changed) {
+        this.question.force(document);
+        return;
+      }
+      if (!answer?.overwrite) break;
+      if (this.question.skip(document, answer.overwrite)) return;
+    }
+    if (this.question.isWritten(document)) this.question.force(document);
+  }
+
   dispose(): void {
-    this.listeners.dispose();
+    this.listener.dispose();
+    this.question.dispose();
   }
 }
 

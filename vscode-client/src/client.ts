@@ -3,20 +3,20 @@ import readline from "node:readline";
 import type { Readable } from "node:stream";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import type { Buffers } from "./buffers";
 import { selector } from "./documents";
 import { withoutLinks } from "./messages";
-import { type PushParams, Save, Sync } from "./protocol";
+import type { PushParams } from "./protocol";
 import { isSavingVerbatim } from "./saving";
-import { serverOptions } from "./settings";
+import { restoresUnsavedWork, serverOptions } from "./settings";
 
 export interface Handlers {
-  buffers: Buffers;
+  /** Registers the handlers of the server's own requests and notifications on a client that is about to start. */
+  listen: (client: lsp.LanguageClient) => void;
   push: (params: PushParams) => Promise<lsp.ApplyWorkspaceEditResult>;
 }
 
 export class Client extends lsp.LanguageClient {
-  constructor(command: string, log: vscode.LogOutputChannel, { buffers, push }: Handlers) {
+  constructor(command: string, log: vscode.LogOutputChannel, { listen, push }: Handlers) {
     const toLog = (input: Readable) => readline.createInterface({ input }).on("line", (line) => log.info(line));
     super(
       "hashline",
@@ -34,7 +34,7 @@ export class Client extends lsp.LanguageClient {
         },
         stdioOptions: { stdout: toLog, stderr: toLog },
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
-        // Server restarts and reports failures itself.
+        // The Server class restarts the server, and reports failures.
         initializationFailedHandler: () => false,
         errorHandler: {
           error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
@@ -48,14 +48,15 @@ export class Client extends lsp.LanguageClient {
         },
       },
     );
-    this.onRequest(Sync, (params) => buffers.sync(params));
-    this.onRequest(Save, (params) => buffers.save(params));
+    listen(this);
   }
 
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
     const { capabilities } = params;
-    capabilities.experimental = { hashline: { safeApply: true, buffers: true } };
+    capabilities.experimental = {
+      hashline: { safeApply: true, buffers: true, merge: true, review: true, restores: restoresUnsavedWork() },
+    };
     capabilities.textDocument = { ...capabilities.textDocument, inlayHint: {} };
     capabilities.workspace = { ...capabilities.workspace, inlayHint: { refreshSupport: true } };
   }

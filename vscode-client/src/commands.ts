@@ -1,9 +1,9 @@
 // The commands that work on the active editor.
 import * as vscode from "vscode";
 import { isFollowed } from "./documents";
-import { messageOf, withoutLinks } from "./messages";
+import { registerCommand } from "./messages";
 import { Preview } from "./preview";
-import { Apply, isRefusal, Locate, Read } from "./protocol";
+import { Apply, Locate, Read } from "./protocol";
 import type { Server } from "./server";
 
 /** Copied rows go to a model and come back as a patch, so copying and applying are one reader. */
@@ -20,23 +20,11 @@ export function registerCommands(server: Server): vscode.Disposable {
 }
 
 function register(id: string, run: (editor: vscode.TextEditor, argument: unknown) => Promise<void>): vscode.Disposable {
-  return vscode.commands.registerCommand(id, async (argument: unknown) => {
-    try {
-      const editor = vscode.window.activeTextEditor;
-      if (!editor || !isFollowed(editor.document)) throw new Error("Open a text file first.");
-      await run(editor, argument);
-    } catch (error) {
-      void report(error);
-    }
+  return registerCommand(id, (argument) => {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor || !isFollowed(editor.document)) throw new Error("Open a text file first.");
+    return run(editor, argument);
   });
-}
-
-/** A notification has room for a refusal's opening. The whole of it is what the patch's author needs to retry. */
-async function report(error: unknown): Promise<void> {
-  const message = messageOf(error);
-  const summary = withoutLinks(`Hashline: ${message.split("\n", 2).join(" ")}`);
-  const actions = isRefusal(error) ? ["Copy Details"] : [];
-  if (await vscode.window.showErrorMessage(summary, ...actions)) await vscode.env.clipboard.writeText(message);
 }
 
 async function copyWithAnchors(server: Server, { document, selections }: vscode.TextEditor): Promise<void> {
@@ -75,7 +63,7 @@ async function goToAnchor(server: Server, editor: vscode.TextEditor, given: unkn
 }
 
 async function applyPatch(server: Server, preview: Preview, document: vscode.TextDocument): Promise<void> {
-  const patch = await vscode.env.clipboard.readText();
+  const patch = unfenced(await vscode.env.clipboard.readText());
   if (patch.trim() === "") throw new Error("The clipboard holds no patch.");
   const textDocument = { uri: document.uri.toString(), version: document.version };
   const dryRun = () => server.request(Apply, { textDocument, patch, session, dryRun: true });
@@ -89,5 +77,13 @@ async function applyPatch(server: Server, preview: Preview, document: vscode.Tex
   if (!(await preview.confirm(document, plan))) return;
   // The version pins this document only, and a patch can name others.
   if (document.version !== textDocument.version || (await dryRun()).diff !== plan.diff) throw changedMeanwhile;
-  await server.request(Apply, { textDocument, patch, session, push: true });
+  await server.request(Apply, { textDocument, patch, session, author: "Clipboard", push: true });
+}
+
+/** A chat puts a patch in a code fence, with words around it. No line of a patch starts with a backtick. */
+function unfenced(text: string): string {
+  const blocks = [...text.matchAll(/^( *)(`{3,}).*\r?\n([^]*?)^ *\2/gm)];
+  if (blocks.length > 1) throw new Error("The clipboard holds several code blocks. Copy only the patch.");
+  const [, indentation = "", , body = text] = blocks[0] ?? [];
+  return body.replace(new RegExp(`^${indentation}`, "gm"), "");
 }

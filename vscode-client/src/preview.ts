@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { TextDocumentEdit } from "vscode-languageclient/node";
 import { findDocument } from "./documents";
-import { withoutLinks } from "./messages";
+import { withoutIcons } from "./messages";
 import type { ApplyResult } from "./protocol";
 import { textEdits } from "./push";
 
@@ -24,7 +24,10 @@ export class Preview implements vscode.Disposable {
   async confirm(document: vscode.TextDocument, plan: ApplyResult): Promise<boolean> {
     this.answer?.(false);
     const uri = await this.open(document, plan);
-    const warnings = plan.warnings.map(({ message }) => ` Warning: ${message}`).join("");
+    const warnings = plan.warnings.map(({ message }) => `Warning: ${message}`).join(" ");
+    // Unlike a notification, a quick pick can be taken down when the answer comes by another way.
+    const question = new vscode.CancellationTokenSource();
+    const choices = [{ label: "Apply", detail: withoutIcons(warnings) }, { label: "Cancel" }];
     let listener: vscode.Disposable | undefined;
     const apply = await new Promise<boolean>((resolve) => {
       this.answer = resolve;
@@ -32,11 +35,10 @@ export class Preview implements vscode.Disposable {
         if (closed.length > 0 && !tabOf(uri)) resolve(false);
       });
       void vscode.window
-        .showInformationMessage(withoutLinks(`Apply this patch?${warnings}`), "Apply", "Cancel")
-        .then((choice) => {
-          if (choice) resolve(choice === "Apply");
-        });
+        .showQuickPick(choices, { placeHolder: "Apply this patch?", ignoreFocusOut: true }, question.token)
+        .then((choice) => resolve(choice?.label === "Apply"));
     });
+    question.cancel();
     listener?.dispose();
     const tab = tabOf(uri);
     if (tab) await vscode.window.tabGroups.close(tab);

@@ -1,16 +1,20 @@
 // Applies the edits that the server pushes: to the exact version they were made for, or not at all.
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { holdCursors } from "./cursors";
-import { editorsOf, findDocument } from "./documents";
+import type { Cursors } from "./cursors";
+import { findDocument } from "./documents";
 import type { Flash } from "./flash";
 import type { PushParams } from "./protocol";
 
 // VS Code minimises an edit without metadata in a worker, and forgets its version on the way,
 // so that it can land on the wrong line while the person types.
-const metadata = { label: "Hashline", needsConfirmation: false };
+export const metadata = { label: "Hashline", needsConfirmation: false };
 
-export async function applyPush(params: PushParams, flash: Flash): Promise<lsp.ApplyWorkspaceEditResult> {
+export async function applyPush(
+  params: PushParams,
+  cursors: Cursors,
+  flash: Flash,
+): Promise<lsp.ApplyWorkspaceEditResult> {
   const refuse = (failureReason: string) => ({ applied: false, failureReason });
   if (params.deadline && Date.now() > params.deadline) return refuse("the edit reached the editor too late");
   if (!params.edit.documentChanges) return refuse("the edit names no version");
@@ -25,13 +29,13 @@ export async function applyPush(params: PushParams, flash: Flash): Promise<lsp.A
     if (document.version !== change.textDocument.version) return refuse("the file has changed");
     const edits = textEdits(change);
     for (const { range, newText } of edits) workspaceEdit.replace(document.uri, range, newText, metadata);
-    const restores = editorsOf(document).map((editor) => holdCursors(editor, edits));
-    targets.push({ document, version: document.version, restores });
+    const moves = params.changed?.find(({ uri }) => uri === change.textDocument.uri)?.moved ?? [];
+    targets.push({ document, version: document.version, restore: cursors.hold(document, edits, moves) });
   }
   if (!(await vscode.workspace.applyEdit(workspaceEdit))) return refuse("the file has changed");
 
-  for (const { document, version, restores } of targets) {
-    if (document.version === version + 1) for (const restore of restores) restore();
+  for (const { document, version, restore } of targets) {
+    if (document.version === version + 1) restore();
   }
   flash.show(params.changed ?? []);
   return { applied: true };

@@ -1,5 +1,6 @@
 // Saves a document exactly as it is. VS Code has a command for that, but it takes no argument: it saves the active tab.
 import * as vscode from "vscode";
+import { isActiveTab } from "./documents";
 
 /** A hidden language, for which package.json turns off every edit on save and no extension has code actions. */
 const verbatim = "hashline-verbatim";
@@ -11,7 +12,7 @@ export function isSavingVerbatim(document: vscode.TextDocument): boolean {
 }
 
 export async function saveVerbatim(document: vscode.TextDocument): Promise<boolean> {
-  if (isActiveTab(document)) {
+  if (isActiveTab(document.uri)) {
     await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
     return !document.isDirty;
   }
@@ -28,11 +29,6 @@ export async function saveVerbatim(document: vscode.TextDocument): Promise<boole
       switching.delete(document),
     );
   }
-}
-
-function isActiveTab(document: vscode.TextDocument): boolean {
-  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  return input instanceof vscode.TabInputText && input.uri.toString() === document.uri.toString();
 }
 
 function editsOnSave(document: vscode.TextDocument): boolean {

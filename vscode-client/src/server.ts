@@ -51,6 +51,11 @@ export class Server {
     return (await this.running()).sendRequest<R>(type.method, params);
   }
 
+  /** A server that is not running has no use for a notification. */
+  async notify<P>(type: lsp.NotificationType<P>, params: P): Promise<void> {
+    await this.client?.sendNotification(type.method, params);
+  }
+
   /** The padded labels of lines `from` up to but not including `to`. */
   async hints(document: vscode.TextDocument, from: number, to: number): Promise<{ line: number; label: string }[]> {
     const client = await this.running();
@@ -81,7 +86,7 @@ export class Server {
       this.client = client;
       this.setStatus({ state: "running", version: binary.version });
     } catch (error) {
-      this.fail(messageOf(error));
+      this.fail(messageOf(error), "Open Settings");
     }
   }
 
@@ -100,22 +105,18 @@ export class Server {
       void this.restart();
     } else {
       this.crashes = [];
-      this.fail(
-        `The server stopped ${crashLimit} times in a few minutes. Run "Hashline: Restart Server" to try again.`,
-      );
+      this.fail(`The server stopped ${crashLimit} times in a few minutes.`, "Restart Server");
     }
   }
 
-  private fail(reason: string): void {
+  private fail(reason: string, remedy: "Open Settings" | "Restart Server"): void {
     this.log.error(reason);
     this.setStatus({ state: "failed", reason });
-    void vscode.window
-      .showErrorMessage(withoutLinks(`Hashline: ${reason}`), "Open Settings", "Show Log")
-      .then((choice) => {
-        if (choice === "Show Log") this.log.show();
-        if (choice === "Open Settings")
-          void vscode.commands.executeCommand("workbench.action.openSettings", "hashline.");
-      });
+    void vscode.window.showErrorMessage(withoutLinks(`Hashline: ${reason}`), remedy, "Show Log").then((choice) => {
+      if (choice === "Restart Server") void this.restart();
+      if (choice === "Show Log") this.log.show();
+      if (choice === "Open Settings") void vscode.commands.executeCommand("workbench.action.openSettings", "hashline.");
+    });
   }
 
   private setStatus(status: Status): void {

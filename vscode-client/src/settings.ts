@@ -10,13 +10,16 @@ const serverKeys = [
   "replaceText",
   "grep",
   "attach",
+  "secrets",
+  "merge",
+  "diagnostics",
 ];
 
 export function settings(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("hashline");
 }
 
-/** The settings that belong to the server, which checks their values. */
+/** The settings that belong to the server, which checks their values. Null leaves one at the server's default. */
 export function serverOptions(): Record<string, unknown> {
   const all = settings();
   return Object.fromEntries(serverKeys.map((key) => [key, all.get(key)]));
@@ -26,12 +29,16 @@ export function affectsServer(event: vscode.ConfigurationChangeEvent): boolean {
   return serverKeys.some((key) => event.affectsConfiguration(`hashline.${key}`));
 }
 
-/** How a document's anchors are drawn, if at all. */
-export function display(document: vscode.TextDocument): "overlay" | "inlayHints" | "none" {
+/** How anchors are drawn, if at all. */
+export function display(): "overlay" | "inlayHints" | "none" {
   if (!settings().get("showAnchors")) return "none";
-  // Wrapping does not count the overlay's width, so it would push the end of each row out of the window.
-  const wrap = vscode.workspace.getConfiguration("editor", document).get("wordWrap");
-  return settings().get("display") === "inlayHints" || wrap === "on" || wrap === "bounded" ? "inlayHints" : "overlay";
+  return settings().get("display") === "inlayHints" ? "inlayHints" : "overlay";
+}
+
+/** Whether unsaved work comes back after the window is closed or reloaded. A browser keeps it whatever the setting. */
+export function restoresUnsavedWork(): boolean {
+  const hotExit = vscode.workspace.getConfiguration("files").get("hotExit");
+  return hotExit !== "off" || vscode.env.uiKind === vscode.UIKind.Web;
 }
 
 export async function toggleAnchors(): Promise<void> {

@@ -18,7 +18,7 @@ export function agentTests(vs: Workbench): void {
     assert.match(reply, /save/);
     await vs.page.keyboard.type("!");
     await vs.expectText("unsaved.txt", "one typed!\nTWO\nthree\nfour\n");
-    assert.equal(vs.disk("unsaved.txt"), "one\ntwo\nthree\n");
+    assert.equal(vs.disk("unsaved.txt"), "one\nTWO\nthree\nfour\n");
 
     await vs.command("undo");
     await vs.expectText("unsaved.txt", "one typed\nTWO\nthree\nfour\n");
@@ -37,36 +37,14 @@ export function agentTests(vs: Workbench): void {
     assert.equal((await vs.document("stale.txt")).text, "xone\ntwo\n");
   });
 
-  const cursorCases: [name: string, from: [number, number], edit: (anchors: string[]) => object, to: number[]][] = [
-    ["lines are added above", [1, 2], (a) => ({ op: "insert_before", anchor: a[0], lines: ["x", "y"] }), [3, 2]],
-    ["lines are added just above", [1, 0], (a) => ({ op: "insert_after", anchor: a[0], lines: ["x"] }), [2, 0]],
-    ["lines are added just below", [1, 6], (a) => ({ op: "insert_after", anchor: a[1], lines: ["x"] }), [1, 6]],
-    ["lines are added at the end", [2, 5], () => ({ op: "insert_after", anchor: "EOF", lines: ["x"] }), [2, 5]],
-    ["its line is replaced", [1, 3], (a) => ({ op: "replace", anchor: a[1], lines: ["ABCDEFGH", "x"] }), [1, 3]],
-  ];
-  for (const [i, [name, from, edit, to]] of cursorCases.entries()) {
-    it(`leaves the cursor where it was when ${name}`, async () => {
-      await vs.open(`cursor${i}.txt`, "first\nsecond\nthird");
-      await vs.select(...from);
-      await vs.patch(`cursor${i}.txt`, [edit(await vs.anchors(`cursor${i}.txt`))]);
-      await vs.command("workbench.action.focusActiveEditorGroup");
-      assert.deepEqual(await vs.cursor(), to);
-    });
-  }
-
   it("flashes the changed lines, briefly", async () => {
+    await vs.configure({ "hashline.markChanges": false });
     await vs.open("flash.txt", "one\ntwo\nthree\n");
     const [, two] = await vs.anchors("flash.txt");
-    const flashed = '.view-overlays [class*="TextEditorDecorationType"]';
-    const rows = vs.page.waitForFunction((selector) => {
-      const boxes = [...document.querySelectorAll(selector)].map((element) => element.parentElement);
-      return (
-        boxes.length > 0 && boxes.map((box) => Math.round((box?.offsetTop ?? NaN) / (box?.offsetHeight ?? NaN))).sort()
-      );
-    }, flashed);
+    const flashed = eventually(async () => assert.deepEqual(await vs.markedLines(), ["2a", "2b"]));
     await vs.patch("flash.txt", [{ op: "replace", anchor: two, lines: ["2a", "2b"] }]);
-    assert.deepEqual(await (await rows).jsonValue(), [1, 2]);
-    await eventually(async () => assert.equal(await vs.page.locator(flashed).count(), 0));
+    await flashed;
+    await eventually(async () => assert.deepEqual(await vs.markedLines(), []));
   });
 
   it("keeps a BOM, CRLF, wide characters and a missing final newline", async () => {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { it } from "node:test";
 import { expectAnchors } from "./overlay";
 import { eventually, numbered, type Workbench } from "./workbench";
@@ -6,13 +7,13 @@ import { eventually, numbered, type Workbench } from "./workbench";
 export function commandTests(vs: Workbench): void {
   const clipboard = () => vs.run((code) => code.env.clipboard.readText());
   const copy = (text: string) => vs.run((code, text) => code.env.clipboard.writeText(text), text);
-  const answer = (name: string) =>
-    vs.notification("Apply this patch?").getByRole("button", { name, exact: true }).click();
+  const answer = (name: string) => vs.page.locator(".quick-input-list").getByText(name, { exact: true }).click();
+  const question = () => vs.page.getByPlaceholder("Apply this patch?");
   /** Starts the command, and waits for its question. `done` settles when the command has. */
   const preview = async (patch: string) => {
     await copy(patch);
     const done = vs.command("hashline.applyPatch");
-    await vs.notification("Apply this patch?").waitFor();
+    await question().waitFor();
     return { done };
   };
 
@@ -44,12 +45,13 @@ export function commandTests(vs: Workbench): void {
 
     await vs.command("hashline.goToAnchor", "999aa");
     await vs.notification("E_ANCHOR_NOT_FOUND").waitFor();
+    assert.equal(await vs.notification("nothing was changed").count(), 0);
     assert.deepEqual(await vs.cursor(), [151, 0]);
   });
 
   it("goes to an anchor that was only on screen", async () => {
     await vs.open("seen.txt", "one\n  two\n");
-    await vs.command("hashline.goToAnchor", (await expectAnchors(vs, "seen.txt"))[1]?.label);
+    await vs.command("hashline.goToAnchor", `2${(await expectAnchors(vs, "seen.txt"))[1]?.label ?? ""}`);
     await eventually(async () => assert.deepEqual(await vs.cursor(), [1, 2]));
   });
 
@@ -92,7 +94,45 @@ export function commandTests(vs: Workbench): void {
     await vs.page.getByRole("button", { name: "Apply Previewed Patch" }).click();
     await done;
     await vs.notification("changed during the preview").waitFor();
+    await question().waitFor({ state: "hidden" });
     assert.equal((await vs.document("moving.txt")).text, "zero\none\ntwo\n");
+  });
+
+  it("takes a patch out of a chat's code fence, and drops its question when the preview is closed", async () => {
+    await vs.open("fenced.txt", "one\n");
+    const patch = "Try this:\n\n  ```text\n  + EOF\n  ~  two\n  ```\nDone.";
+    let { done } = await preview(patch);
+    await vs.command("workbench.action.closeActiveEditor");
+    await done;
+    await question().waitFor({ state: "hidden" });
+    ({ done } = await preview(patch));
+    await answer("Apply");
+    await done;
+    assert.equal((await vs.document("fenced.txt")).text, "one\n  two\n");
+  });
+
+  it("runs setup and doctor in a terminal, from a path that outlasts an update", async () => {
+    await vs.configure({ "terminal.integrated.gpuAcceleration": "off" });
+    for (const subcommand of ["doctor", "setup"]) {
+      const started = vs.run(
+        (code) =>
+          new Promise<string[]>((resolve) => {
+            const listener = code.tasks.onDidStartTaskProcess(({ execution: { task } }) => {
+              listener.dispose();
+              const { process, args } = task.execution as InstanceType<typeof code.ProcessExecution>;
+              resolve([process, ...args]);
+            });
+          }),
+      );
+      await vs.command(`hashline.${subcommand}`);
+      const [program = "", ...args] = await started;
+      assert.deepEqual(args, [subcommand]);
+      assert.match(program, /globalStorage/);
+      assert.match(execFileSync(program, ["--version"], { encoding: "utf8" }), /^hashline-ls /);
+      await vs.page.locator(".xterm-rows", { hasText: subcommand }).first().waitFor();
+      await vs.command("workbench.action.terminal.killAll");
+    }
+    await vs.command("workbench.action.closePanel");
   });
 
   it("shows every file of a patch that names several", async () => {

@@ -51,7 +51,13 @@ export function guardTests(vs: Workbench): void {
       reason: "the user has typed since",
     });
     assert.equal(vs.disk("guard-dirty.txt"), "a\n");
-    assert.deepEqual(await ask("hashline/save", { uri, version }), { saved: true });
+    const { size, mtimeMs } = fs.statSync(vs.file("guard-dirty.txt"));
+    const overwrite = { size, modified: Math.floor(mtimeMs) };
+    for (const other of [undefined, { ...overwrite, size: size + 1 }, { ...overwrite, modified: 1 }]) {
+      const refusal = { saved: false, reason: "the file has changed on disk" };
+      assert.deepEqual(await ask("hashline/save", { uri, version, overwrite: other }), refusal);
+    }
+    assert.deepEqual(await ask("hashline/save", { uri, version, overwrite }), { saved: true });
     assert.equal(vs.disk("guard-dirty.txt"), "xa\n");
   });
 

@@ -11,7 +11,7 @@ function filesUnder(folder: string): string[] {
 }
 
 export function lifecycleTests(vs: Workbench): void {
-  const status = () => vs.page.locator('.statusbar-item[id^="hashline-ls.hashline"]');
+  const status = () => vs.statusItem();
 
   it("says how to fix a missing binary, and recovers when it is fixed", async () => {
     await vs.open("missing.txt", "one\n");
@@ -32,7 +32,7 @@ export function lifecycleTests(vs: Workbench): void {
     await vs.notification(/sha1.*compact.*bigram/).waitFor();
     await expectAnchors(vs, "setting.txt");
     await vs.configure({ "hashline.scheme": "window" });
-    await eventually(async () => assert.match((await vs.screen())[0]?.label ?? "", /^1#[A-Z]{2}$/));
+    await eventually(async () => assert.match((await vs.screen())[0]?.label ?? "", /^#?[A-Z]{2}$/));
   });
 
   it("says why a bad setting keeps the server from starting, and starts when it is fixed", async () => {
@@ -91,6 +91,17 @@ export function lifecycleTests(vs: Workbench): void {
     await vs.page.keyboard.type("\n");
     await vs.expectText("crash.txt", "unsaved \none\n");
     await expectAnchors(vs, "crash.txt");
+
+    // After too many crashes it waits to be asked.
+    const restart = vs.notification("stopped 5 times").getByRole("button", { name: "Restart Server" });
+    let last = second;
+    for (let crashes = 1; crashes < 5; crashes++) {
+      last = await serverAfter(last);
+      await status().locator(".codicon-symbol-numeric").waitFor();
+      process.kill(last, "SIGKILL");
+    }
+    await restart.click();
+    await serverAfter(last);
   });
 
   it("logs no file contents", async () => {
@@ -137,18 +148,26 @@ export function untrustedTests(): void {
   const vs = new Workbench();
   after(() => vs.stop());
 
-  it("works, and does not run a binary that the workspace chose", async () => {
+  it("works, and lets the workspace choose neither the binary nor the secrets", async () => {
     const [planted, ran] = [vs.file("../planted"), vs.file("../ran")];
     fs.writeFileSync(planted, `#!/bin/sh\ntouch "${ran}"\n`, { mode: 0o755 });
     await vs.start({
       untrusted: true,
       settings: { "security.workspace.trust.startupPrompt": "never" },
-      files: { ".vscode/settings.json": JSON.stringify({ "hashline.serverPath": planted, "hashline.hints": "tag" }) },
+      files: {
+        ".env": "KEY=made-up-value\n",
+        ".vscode/settings.json": JSON.stringify({
+          "hashline.serverPath": planted,
+          "hashline.hints": "anchor",
+          "hashline.secrets": [],
+        }),
+      },
     });
     assert.equal(await vs.run((code) => code.workspace.isTrusted), false);
     await vs.open("untrusted.txt", "one\n");
-    // A bare tag shows that the workspace's settings were read.
-    await eventually(async () => assert.match((await vs.screen())[0]?.label ?? "", /^[a-z]{2}$/));
+    // A whole anchor shows that the workspace's settings were read.
+    await eventually(async () => assert.match((await vs.screen())[0]?.label ?? "", /^1[a-z]{2}$/));
     assert.equal(fs.existsSync(ran), false);
+    await assert.rejects(vs.api("read", { path: ".env", agent: true }), /E_SECRET/);
   });
 }

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { it } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import type { Workbench } from "./workbench";
+import { eventually, type Workbench } from "./workbench";
 
 const patches = 500;
+const writes = 500;
+const writesPerSave = 10;
 const keyIntervalMs = 50;
 /** On a machine too busy to do more than handle the keys, the typist stops after this long and lets the patch in. */
 const starvedMs = 500;
@@ -46,5 +49,51 @@ export function raceTests(vs: Workbench): void {
       `${keys} keys in ${seconds.toFixed(1)} s, ${(keys / seconds).toFixed(1)} a second, with ${rests} rests`,
     );
     await vs.expectText("race.txt", "top\n" + "\n".repeat(keys + 1) + targets("patched"));
+  });
+
+  it(`merges ${writes} writes by another program into fast typing, with saves between them`, async (t) => {
+    const name = "race-merge.txt";
+    const rows = (word: string) => Array.from({ length: writes }, (_, i) => `${word} ${i};\n`).join("");
+    await vs.open(name, "top\n" + rows("old"));
+    await vs.select(0, 3);
+    await vs.page.keyboard.press("Enter");
+
+    const stop = new AbortController();
+    let typed = "";
+    const typing = (async () => {
+      for (let key = 0; !stop.signal.aborted; key++) {
+        const letter = "abcdefghijk\n".charAt(key % 12);
+        await Promise.all([setTimeout(keyIntervalMs), vs.page.keyboard.type(letter)]);
+        typed += letter;
+      }
+    })();
+    const saves = () => vs.run(() => (globalThis as { saves?: number }).saves ?? 0);
+    await vs.run((code) => {
+      const counter = globalThis as { saves?: number };
+      code.workspace.onDidSaveTextDocument(() => (counter.saves = (counter.saves ?? 0) + 1));
+    });
+    try {
+      for (let i = 0; i < writes; i++) {
+        const next = vs.disk(name).replace(`old ${i};`, `newer ${i};`);
+        // Writers differ: some write in place, and some rename a finished file over the old one.
+        vs.write(i % 2 ? name : "../draft", next);
+        if (i % 2 === 0) fs.renameSync(vs.file("../draft"), vs.file(name));
+        await setTimeout((i * 7) % 40);
+        if (i % writesPerSave !== writesPerSave - 1) continue;
+        const before = await saves();
+        // A machine too busy to merge within VS Code's limit gets the question, and saving again answers it.
+        await eventually(async () => {
+          await vs.command("workbench.action.files.save");
+          assert.ok((await saves()) > before);
+        });
+      }
+    } finally {
+      stop.abort();
+      await typing;
+    }
+    t.diagnostic(`${typed.length} keys and ${writes / writesPerSave} saves`);
+    const expected = `top\n${typed}\n${rows("newer")}`;
+    await vs.expectText(name, expected);
+    await vs.save(name, expected);
   });
 }

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import path from "node:path";
 import { it } from "node:test";
 import type { Api } from "../src/api";
-import { extensionId, type Workbench } from "./workbench";
+import { eventually, extensionId, numbered, root, type Workbench } from "./workbench";
 
 export function toolTests(vs: Workbench): void {
   const invoke = (name: string, input: object) =>
@@ -34,7 +36,7 @@ export function toolTests(vs: Workbench): void {
       await invoke("hashline_read", { path: vs.file("tool.txt"), offset: 2 }),
       /^2[a-z]{2}\|two\n\[.*from the editor, with unsaved work\.\]$/,
     );
-    assert.equal(vs.disk("tool.txt"), "one\ntwo\n");
+    assert.equal((await vs.document("tool.txt")).dirty, true);
     await edit({ path: "tool.txt", edits: [], save: true });
     assert.equal(vs.disk("tool.txt"), "1\ntwo\n");
   });
@@ -46,6 +48,49 @@ export function toolTests(vs: Workbench): void {
     const [anchor] = /^1[a-z]{2}/.exec(rows) ?? [];
     await edit({ path: "closed.txt", edits: JSON.stringify([{ op: "replace", anchor, lines: ["1"] }]), save: null });
     assert.equal(vs.disk("closed.txt"), "1\n");
+  });
+
+  it("declares the tools that the server describes", () => {
+    execFileSync(process.execPath, [path.join(root, "scripts/tools.mjs"), "--check"]);
+  });
+
+  it("edits several files in one call, names each in its question, and signs the changes", async () => {
+    for (const name of ["many-a.txt", "many-b.txt"]) vs.write(name, "one\n");
+    const edits = [{ op: "insert_after", anchor: "EOF", lines: ["two"] }];
+    const reply = invoke("hashline_edit", {
+      files: [
+        { path: "many-a.txt", edits },
+        { glob: "many-b.*", edits: [{ op: "replace_text", oldText: "one", newText: "1" }] },
+      ],
+    });
+    await vs.page
+      .locator(".monaco-dialog-box", { hasText: /many-a.txt.*many-b.\*/ })
+      .getByRole("button", { name: "Yes" })
+      .click();
+    await reply;
+    assert.deepEqual([vs.disk("many-a.txt"), vs.disk("many-b.txt")], ["one\ntwo\n", "1\n"]);
+    assert.deepEqual(
+      (await vs.changes("many-a.txt")).map(({ author }) => author),
+      ["VS Code chat"],
+    );
+  });
+
+  it("lists files with the person's unsaved work and cursor", async () => {
+    await vs.open("listed.txt", numbered(9));
+    await vs.retype("listed.txt", "line 7", "mine");
+    const listing = await invoke("hashline_files", { glob: "listed.*" });
+    assert.match(listing, /^listed.txt.*unsaved.*$/m);
+    assert.match(listing, /active/);
+    assert.match(listing, /\b7/);
+  });
+
+  it("keeps secrets from chat, as the setting says", async () => {
+    await vs.open(".env", "KEY=made-up-value\n");
+    assert.match(await invoke("hashline_read", { path: ".env" }), /^E_SECRET/);
+    assert.doesNotMatch(await invoke("hashline_grep", { pattern: "KEY=" }), /made-up-value/);
+    vs.write("plans.txt", "one\n");
+    await vs.configure({ "hashline.secrets": ["plans.*"] });
+    await eventually(async () => assert.match(await invoke("hashline_read", { path: "plans.txt" }), /^E_SECRET/));
   });
 
   it("returns refusals as results, and stays inside the workspace", async () => {

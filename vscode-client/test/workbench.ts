@@ -18,7 +18,7 @@ export const extensionId = "hashline-ls.hashline";
 const exec = promisify(execFile);
 
 /** Retries `check` until it stops throwing. */
-export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 30_000): Promise<T> {
+export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 45_000): Promise<T> {
   const giveUp = Date.now() + timeoutMs;
   for (;;) {
     try {
@@ -81,6 +81,8 @@ export class Workbench {
   readonly vsix = path.join(this.dir, "hashline.vsix");
   readonly env = {
     ...process.env,
+    HOME: path.join(this.dir, "home"),
+    XDG_STATE_HOME: path.join(this.dir, "journal"),
     XDG_CONFIG_HOME: path.join(this.dir, "config"),
     XDG_DATA_HOME: path.join(this.dir, "data"),
     HASHLINE_STATE_DIR: path.join(this.dir, "state"),
@@ -96,7 +98,7 @@ export class Workbench {
 
   async start(options: Options = {}): Promise<void> {
     const [codeServer, executablePath] = [onPath("code-server"), onPath("chromium")];
-    fs.mkdirSync(this.workspace);
+    for (const folder of [this.workspace, this.env.HOME]) fs.mkdirSync(folder);
     for (const [name, content] of Object.entries(options.files ?? {})) this.write(name, content);
     this.write("../user/User/settings.json", JSON.stringify({ ...quietSettings, ...options.settings }));
 
@@ -119,16 +121,34 @@ export class Workbench {
 
     const args = ["--disable-gpu", "--disable-quic"];
     const browser = options.browser ?? (this.browser = await chromium.launch({ executablePath, args }));
-    this.page = await browser.newPage({
+    const context = await browser.newContext({
       viewport: options.viewport ?? { width: 1100, height: 700 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
+    context.setDefaultTimeout(60_000);
+    this.page = await context.newPage();
     await this.page.goto(`${url}?folder=${encodeURIComponent(this.workspace)}`, { timeout: 90_000 });
     await eventually(() => this.command("workbench.action.closeSidebar"), 90_000);
-    if (options.withoutExtension) return;
+    if (!options.withoutExtension) await this.activated();
+  }
+
+  private async activated(): Promise<void> {
     await eventually(async () => {
       assert.ok(await this.run((code, id) => code.extensions.getExtension(id)?.isActive, extensionId));
-    }, 90_000);
+      await this.api("grep", { pattern: "ready", glob: "no-such-file" });
+    }, 120_000);
+  }
+
+  /** Leaves the window as `leave` does, does what `meanwhile` does, and comes back in a new one. */
+  async reopen(leave: () => Promise<unknown>, meanwhile: () => Promise<void> | void): Promise<void> {
+    const url = this.page.url();
+    const context = this.page.context();
+    fs.rmSync(this.env.HASHLINE_TEST_SOCKET);
+    await leave();
+    await meanwhile();
+    if (this.page.isClosed()) this.page = await context.newPage();
+    await this.page.goto(url, { timeout: 90_000 });
+    await this.activated();
   }
 
   async stop(): Promise<void> {
@@ -223,6 +243,75 @@ export class Workbench {
     return output;
   }
 
+  /** The pending hunks, as the command line lists them. */
+  async changes(...files: string[]): Promise<{ id: string; path: string; author: string; diff: string }[]> {
+    const { status, output } = await this.cli(["changes", "--json", ...files]);
+    assert.equal(status, 0, output);
+    return (JSON.parse(output) as { changes: Awaited<ReturnType<Workbench["changes"]>> }).changes;
+  }
+
+  async git(...args: string[]): Promise<void> {
+    const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+    await exec("git", [...identity, ...args], { cwd: this.workspace, env: this.env });
+  }
+
+  async commit(name: string): Promise<void> {
+    await this.git("init");
+    await this.git("add", name);
+    await this.git("commit", "-m", name);
+  }
+
+  /** Types `text` over the first `old` in the active editor, which shows the file `name`. */
+  async retype(name: string, old: string, text: string): Promise<void> {
+    const before = (await this.document(name)).text;
+    assert.ok(before.includes(old), before);
+    const rows = before.slice(0, before.indexOf(old)).split("\n");
+    const [line, column] = [rows.length - 1, rows.at(-1)?.length ?? 0];
+    await this.select(line, column, line, column + old.length);
+    await this.page.keyboard.type(text);
+    await this.expectText(name, before.replace(old, text));
+  }
+
+  /** Presses Ctrl+S, and waits until the file holds `expected` and its tab is clean. */
+  async save(name: string, expected: string): Promise<void> {
+    await this.page.keyboard.press("Control+s");
+    await this.expectSaved(name, expected);
+  }
+
+  async expectSaved(name: string, expected: string): Promise<void> {
+    await eventually(async () => {
+      assert.equal(this.disk(name), expected);
+      assert.equal((await this.document(name)).dirty, false);
+    });
+    assert.equal(await this.saveQuestion().count(), 0);
+  }
+
+  saveQuestion(): Locator {
+    return this.notification("The content of the file is newer");
+  }
+
+  /** The code lenses with this title, top to bottom. */
+  lens(title: string | RegExp): Locator {
+    return this.page.locator(".editor-group-container.active .codelens-decoration a").getByText(title, { exact: true });
+  }
+
+  statusItem(): Locator {
+    return this.page.locator('.statusbar-item[id="hashline-ls.hashline.status"]');
+  }
+
+  /** The text of the lines on screen that one of our decorations colours. */
+  markedLines(): Promise<string[]> {
+    return this.page.evaluate(() => {
+      const editor = document.querySelector(".editor-group-container.active .monaco-editor");
+      const marks = [...(editor?.querySelectorAll('.view-overlays [class*="TextEditorDecorationType"]') ?? [])];
+      const tops = marks.map((mark) => mark.parentElement?.offsetTop);
+      return [...(editor?.querySelectorAll<HTMLElement>(".view-line") ?? [])]
+        .filter((line) => tops.includes(line.offsetTop))
+        .sort((a, b) => a.offsetTop - b.offsetTop)
+        .map((line) => line.textContent.replaceAll("\u00a0", " "));
+    });
+  }
+
   notification(text: string | RegExp): Locator {
     return this.page.locator(".notification-toast", { hasText: text });
   }
@@ -246,7 +335,9 @@ export class Workbench {
     await this.run(async (code, file) => {
       await code.window.showTextDocument(code.Uri.file(file), { preview: false });
     }, this.file(name));
-    await this.page.locator(`.monaco-editor.focused[data-uri$="/${encodeURIComponent(name)}"]`).waitFor();
+    await this.page
+      .locator(`.monaco-editor.focused[data-uri$="/${encodeURIComponent(path.basename(name))}"]`)
+      .waitFor();
   }
 
   document(name: string): Promise<{ text: string; dirty: boolean; version: number; language: string; uri: string }> {
@@ -284,7 +375,7 @@ export class Workbench {
     });
   }
 
-  /** Discards every editor, notification and setting that a test has left. */
+  /** Discards every editor, notification, setting and hunk that a test has left. */
   async reset(): Promise<void> {
     await this.configure(Object.fromEntries([...this.configured].map((key) => [key, null])));
     this.configured.clear();
@@ -294,6 +385,7 @@ export class Workbench {
       }
       await code.commands.executeCommand("notifications.clearAll");
     });
+    await this.cli(["keep", "--all"]);
   }
 
   /** The lines on screen, top to bottom: the overlay's label, the text, and where the text starts in pixels. */

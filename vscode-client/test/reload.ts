@@ -1,0 +1,60 @@
+// The window goes away with unsaved work in it, and comes back.
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { eventually, numbered, type Workbench } from "./workbench";
+
+const nine = numbered(9);
+const mine = nine.replace("line 2", "mine");
+
+export function reloadTests(vs: Workbench): void {
+  /** Types into a new file, and waits until VS Code has backed that up. */
+  const leaveUnsaved = async (name: string) => {
+    const backups = () =>
+      vs.page.evaluate(async () => {
+        const result = <T>(request: IDBRequest<T>) =>
+          new Promise<T>((resolve) => (request.onsuccess = () => resolve(request.result)));
+        const store = "vscode-userdata-store";
+        const database = await result(indexedDB.open("vscode-web-db"));
+        const values = await result(database.transaction(store).objectStore(store).getAll());
+        database.close();
+        return values.map((value) => (value instanceof Uint8Array ? new TextDecoder().decode(value) : ""));
+      });
+    await vs.configure({ "files.hotExit": "onExitAndWindowClose" });
+    await vs.open(name, nine);
+    await vs.retype(name, "line 2", "mine");
+    await vs.anchors(name);
+    await eventually(async () =>
+      assert.ok((await backups()).some((text) => text.includes(name) && text.endsWith(mine))),
+    );
+  };
+
+  it("merges a write that came during a reload into the restored work", async () => {
+    await leaveUnsaved("reloaded.txt");
+    await vs.reopen(
+      () => vs.page.goto("about:blank"),
+      () => vs.write("reloaded.txt", nine + "more\n"),
+    );
+    await vs.expectText("reloaded.txt", mine + "more\n");
+    await vs.open("reloaded.txt");
+    await vs.save("reloaded.txt", mine + "more\n");
+  });
+
+  it("does not lose a patch that came after a hot exit", async () => {
+    await leaveUnsaved("exited.txt");
+    const [anchor] = (await vs.anchors("exited.txt")).slice(-1);
+    await vs.reopen(
+      () => vs.page.close({ runBeforeUnload: false }),
+      // The old extension host lives on, and must not answer for a window that has gone.
+      async () => {
+        await eventually(() => vs.patch("exited.txt", [{ op: "replace", anchor, lines: ["nine"] }]));
+        assert.equal(vs.disk("exited.txt"), nine.replace("line 9", "nine"));
+      },
+    );
+    await vs.expectText("exited.txt", mine.replace("line 9", "nine"));
+    await vs.open("exited.txt");
+    await vs.page.keyboard.press("Control+Home");
+    await vs.page.keyboard.type("new ");
+    await eventually(async () => assert.match((await vs.cli(["read", "exited.txt"])).output, /\|new line 1/));
+    await vs.save("exited.txt", "new " + mine.replace("line 9", "nine"));
+  });
+}
