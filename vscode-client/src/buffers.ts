@@ -5,6 +5,7 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 import { findDocument, isDirty } from "./documents";
+import { isWatched } from "./languages";
 import { Presence } from "./presence";
 import * as protocol from "./protocol";
 import { SaveQuestion } from "./question";
@@ -45,6 +46,7 @@ export class Buffers implements vscode.Disposable {
       version: document.version,
       dirty: isDirty(document) || document.isUntitled || behind,
       encoding: document.encoding.startsWith("utf8") ? undefined : document.encoding,
+      languages: isWatched(document.uri),
     };
   }
 

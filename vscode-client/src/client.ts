@@ -4,6 +4,7 @@ import type { Readable } from "node:stream";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { selector } from "./documents";
+import { relayLanguages } from "./languages";
 import { withoutLinks } from "./messages";
 import type { PushParams } from "./protocol";
 import { isSavingVerbatim } from "./saving";
@@ -49,13 +50,24 @@ export class Client extends lsp.LanguageClient {
       },
     );
     listen(this);
+    const relay = relayLanguages(this);
+    this.onDidChangeState(({ newState }) => {
+      if (newState === lsp.State.Stopped) relay.dispose();
+    });
   }
 
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
     const { capabilities } = params;
     capabilities.experimental = {
-      hashline: { safeApply: true, buffers: true, merge: true, review: true, restores: restoresUnsavedWork() },
+      hashline: {
+        safeApply: true,
+        buffers: true,
+        merge: true,
+        review: true,
+        languages: true,
+        restores: restoresUnsavedWork(),
+      },
     };
     capabilities.textDocument = { ...capabilities.textDocument, inlayHint: {} };
     capabilities.workspace = { ...capabilities.workspace, inlayHint: { refreshSupport: true } };

@@ -50,7 +50,11 @@ export class Cursors implements vscode.Disposable {
         // Setting a selection that is right already could undo a cursor key that is on its way.
         const touched = before.selections.some((selection) => mapSelection(selection, edits, moves).touched);
         if (touched && !isAt(editor, selections)) editor.selections = selections;
-        if (moves.length > 0) void refold(editor, folds);
+        // When a fold's lines go, VS Code can close the block that takes their place.
+        const vacated = before.folds
+          .map((line) => mapPoint({ line, character: 0 }, edits).line)
+          .filter((line) => !folds.includes(line));
+        if (vacated.length > 0) void fold(editor, "unfold", vacated).then(() => fold(editor, "fold", folds));
       }
     };
   }
@@ -116,15 +120,15 @@ async function restore(editor: vscode.TextEditor, { document, stored, view }: Hi
   // A tab that was opened at a definition or a search result is where the person wants it.
   const resumed = document.version === version && isAt(editor, stored.selections);
   if (resumed) editor.selections = view.selections;
-  await refold(editor, view.folds);
+  await fold(editor, "fold", view.folds);
   const middle = new vscode.Range(view.middle, 0, view.middle, 0);
   if (resumed && view.middle !== stored.middle) editor.revealRange(middle, vscode.TextEditorRevealType.InCenter);
 }
 
-/** The command works only on the active editor. With these arguments it leaves a closed fold as it is. */
-async function refold(editor: vscode.TextEditor, lines: number[]): Promise<void> {
+/** The commands work only on the active editor. With these arguments they leave the blocks around a fold alone. */
+async function fold(editor: vscode.TextEditor, action: "fold" | "unfold", lines: number[]): Promise<void> {
   if (lines.length === 0 || editor !== vscode.window.activeTextEditor) return;
-  await vscode.commands.executeCommand("editor.fold", { selectionLines: lines, levels: 1, direction: "down" });
+  await vscode.commands.executeCommand(`editor.${action}`, { selectionLines: lines, levels: 1, direction: "down" });
 }
 
 function isAt({ document, selections }: vscode.TextEditor, wanted: readonly vscode.Selection[]): boolean {

@@ -45,7 +45,7 @@ export function guardTests(vs: Workbench): void {
     await vs.page.keyboard.type("x");
     await vs.expectText("guard-dirty.txt", "xa\n");
     const { uri, version } = await vs.document("guard-dirty.txt");
-    assert.deepEqual(await ask("hashline/sync", { uri, reload: true }), { version, dirty: true });
+    assert.deepEqual(await ask("hashline/sync", { uri, reload: true }), { version, dirty: true, languages: false });
     assert.deepEqual(await ask("hashline/save", { uri, version: version - 1 }), {
       saved: false,
       reason: "the user has typed since",

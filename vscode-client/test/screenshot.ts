@@ -1,4 +1,4 @@
-// Takes the manual's picture: an agent's patch has just landed below a line that is being typed.
+// Takes the manual's picture: an agent's patch waits for review below a line that is being typed.
 // Usage: npm run screenshot -- OUT.png [theme]
 import { expectAnchors } from "./overlay";
 import { Workbench } from "./workbench";
@@ -30,7 +30,8 @@ async function main(out = "vscode.png", theme = "Default Dark Modern"): Promise<
   const vs = new Workbench();
   try {
     await vs.start({
-      viewport: { width: 820, height: 560 },
+      viewport: { width: 1040, height: 600 },
+      files: { "cache.go": source, "go.mod": "module cache\n", "README.md": "# cache\n\nGet never fails.\n" },
       settings: {
         "workbench.colorTheme": theme,
         "workbench.layoutControl.enabled": false,
@@ -39,19 +40,29 @@ async function main(out = "vscode.png", theme = "Default Dark Modern"): Promise<
         "breadcrumbs.enabled": false,
         "editor.cursorBlinking": "solid",
         "editor.occurrencesHighlight": "off",
+        "hashline.flashChanges": false,
       },
     });
-    await vs.open("cache.go", source);
-    const anchors = await vs.anchors("cache.go");
+    await vs.command("outline.removeView");
+    await vs.command("timeline.removeView");
+    await vs.open("cache.go");
+    const anchorsOf = async (path: string) => (await vs.api("read", { path, anchors: true })).anchors ?? [];
+    const [code, readme] = [await anchorsOf("cache.go"), await anchorsOf("README.md")];
     await vs.select(4, 51);
     await vs.page.keyboard.type("\n// It is safe for concurrent");
-    await expectAnchors(vs, "cache.go");
-    await vs.page.locator(".view-line .mtk5").first().waitFor();
-    await vs.command("notifications.clearAll");
     const lines = ["\tvalue, err := c.load(key)", "\tif err != nil {", '\t\treturn "", err', "\t}"];
-    await vs.patch("cache.go", [{ op: "replace", anchor: anchors[17], lines }]);
+    const patch = async (path: string, anchor: string | undefined, lines: string[], why: string) =>
+      vs.api("apply", { path, edits: [{ op: "replace", anchor, lines }], author: "agent", why });
+    await patch("cache.go", code[17], lines, "Do not cache errors");
+    await patch("README.md", readme[2], ["Get returns the error of load."], "Mention errors");
+    await vs.statusItem().getByText("2 changes").waitFor();
+    await vs.command("hashline.changes.focus");
+    await vs.command("workbench.action.focusActiveEditorGroup");
+    await vs.lens("Keep").waitFor();
+    await vs.page.locator(".view-line .mtk5").first().waitFor();
     await expectAnchors(vs, "cache.go");
-    await vs.page.screenshot({ path: out, caret: "initial" });
+    await vs.command("notifications.clearAll");
+    await vs.page.screenshot({ path: out, caret: "initial", animations: "disabled" });
   } finally {
     await vs.stop();
   }

@@ -15,10 +15,12 @@ import type { Api } from "../src/api";
 
 export const root = path.dirname(__dirname);
 export const extensionId = "hashline-ls.hashline";
+/** How long a test waits for anything. A shorter time makes a failing test quicker to work on. */
+const patienceMs = 1000 * Number(process.env.PATIENCE ?? 60);
 const exec = promisify(execFile);
 
 /** Retries `check` until it stops throwing. */
-export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 45_000): Promise<T> {
+export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = patienceMs): Promise<T> {
   const giveUp = Date.now() + timeoutMs;
   for (;;) {
     try {
@@ -125,7 +127,7 @@ export class Workbench {
       viewport: options.viewport ?? { width: 1100, height: 700 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
-    context.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(patienceMs);
     this.page = await context.newPage();
     await this.page.goto(`${url}?folder=${encodeURIComponent(this.workspace)}`, { timeout: 90_000 });
     await eventually(() => this.command("workbench.action.closeSidebar"), 90_000);
