@@ -153,6 +153,7 @@ export interface SyncResult {
   version: number;
   dirty: boolean;
   encoding?: string;
+  languages: boolean;
 }
 
 /** A size in bytes and a time in Unix milliseconds. A missing file has the size -1. */

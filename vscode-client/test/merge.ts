@@ -101,7 +101,7 @@ function stories(vs: Workbench, autoSave: boolean): void {
     tell: (name: string) => Promise<void>,
     prepare = (name: string): unknown => vs.write(name, nine),
   ) =>
-    it(title, async () => {
+    void it(title, async () => {
       const name = `${title.replace(/\W+/g, "-").slice(0, 24)}-${autoSave ? "auto" : "manual"}.txt`;
       await vs.configure({ "files.autoSave": autoSave ? "onFocusChange" : "off" });
       await prepare(name);
