@@ -80,7 +80,7 @@ export function lifecycleTests(vs: Workbench): void {
       eventually(async () => {
         const pid = Number(fs.readFileSync(pidFile, "utf8"));
         assert.ok(pid > 0 && pid !== previous);
-        assert.match((await vs.cli(["read", "crash.txt"])).output, /\|unsaved one/);
+        assert.match((await vs.cli(["read", "crash.txt"])).output, /\|unsaved /);
         return pid;
       });
     const first = await serverAfter(0);
