@@ -25,9 +25,10 @@ type action struct {
 	tag  string // makes the names of the draft and the backup unique
 
 	step       int
-	content    string // encoded
-	model      string // the file whose owner and mode the draft takes over, if any
-	inPlace    bool   // the file is overwritten, because a new one could not have its owner
+	content    string      // encoded
+	model      string      // the file whose owner and mode the draft takes over, if any
+	mode       fs.FileMode // the permissions of a draft without a model, or 0 for the usual ones
+	inPlace    bool        // the file is overwritten, because a new one could not have its owner
 	keepBackup bool
 	modified   time.Time // if set, the modification time that the draft gets
 }
@@ -47,6 +48,9 @@ func plan(index int, step Step) ([]*action, error) {
 	switch {
 	case step.Was.Missing() && (step.Delete || step.RenameTo != ""):
 		return nil, fs.ErrNotExist
+	case step.Exact != nil:
+		exact := step.Exact
+		return []*action{{kind: createFile, step: index, path: step.Path, content: string(exact.Bytes), sum: xxhash.Sum64(exact.Bytes), mode: exact.Mode.Perm()}}, nil
 	case step.Delete:
 		return []*action{old}, nil
 	case step.RenameTo != "" && step.Content == step.Was.Content:
@@ -106,6 +110,8 @@ func (a *action) prepare() error {
 	case a.kind == deleteFile:
 		_, err := writableModel(a.path)
 		return err
+	case a.mode != 0:
+		return writeNew(a.draft(), a.content, &model{mode: a.mode})
 	case a.model == "":
 		return writeNew(a.draft(), a.content, nil)
 	}
@@ -121,7 +127,7 @@ func (a *action) prepare() error {
 	}
 	a.inPlace = a.kind == replaceFile && like.ownerLost && !like.hasOtherNames
 	if a.inPlace {
-		return a.saveOld(a.copy(), &model{private: true})
+		return a.saveOld(a.copy(), &model{mode: 0o600})
 	}
 	return nil
 }

@@ -247,3 +247,22 @@ func TestAHalfWrittenFileIsNotReplaced(t *testing.T) {
 		expect(t, dir, tree{"f": "first half, second half"})
 	}
 }
+
+func TestExactCreation(t *testing.T) {
+	dir, want := tree{}.write(t), tree{"binary": "\x00\xff", "wide": "\xff\xfea\x00"}
+	for name, raw := range want {
+		steps := stepsIn(dir, Step{Path: name, Exact: &Exact{Bytes: []byte(raw), Mode: 0o555}})
+		tx, err := Begin(t.TempDir(), steps)
+		must(t, err)
+		tx.Finish()
+		info, err := os.Stat(steps[0].Path)
+		must(t, err)
+		if is, _ := Read(steps[0].Path); info.Mode() != 0o555 || is.Content != tx.Texts()[0].Content {
+			t.Errorf("%s has mode %v and the text %q, not %q", name, info.Mode(), is.Content, tx.Texts()[0].Content)
+		}
+		if _, err := Begin(t.TempDir(), steps); !errors.Is(err, ErrChanged) {
+			t.Errorf("%s, a second time: got %v", name, err)
+		}
+	}
+	expect(t, dir, want)
+}

@@ -24,9 +24,6 @@ var (
 	ErrTooLarge = fmt.Errorf("it is over the limit of %d MiB or %d lines", MaxBytes>>20, MaxLines)
 )
 
-// ErrUTF16 is the former name of ErrMalformed.
-var ErrUTF16 = ErrMalformed
-
 // Text is a file's content at one moment.
 type Text struct {
 	// Content is the file's bytes, converted to UTF-8 if the file is known to have another encoding.
@@ -36,8 +33,7 @@ type Text struct {
 	// Settled says that a later write is sure to change the stamp. Just after a write, the clock may not have moved on.
 	Settled bool
 
-	encoding    codec
-	madeFolders int
+	encoding codec
 }
 
 // Missing reports whether there was no file.
@@ -60,8 +56,13 @@ func ReadAs(path, encodingName string) (Text, error) {
 	if err != nil {
 		return Text{}, err
 	}
-	encoding := codecOf(text.Content, named)
-	content, err := encoding.decode(text.Content)
+	return text.decoded(named)
+}
+
+// decoded converts a Text that holds a file's bytes. After an error it returns the Text as it was.
+func (t Text) decoded(fallback codec) (Text, error) {
+	encoding := codecOf(t.Content, fallback)
+	content, err := encoding.decode(t.Content)
 	if err == nil {
 		err = checkText(content)
 	}
@@ -69,9 +70,9 @@ func ReadAs(path, encodingName string) (Text, error) {
 		err = checkMemory(int64(len(content)), content)
 	}
 	if err == nil {
-		text.Content, text.encoding = content, encoding
+		t.Content, t.encoding = content, encoding
 	}
-	return text, err
+	return t, err
 }
 
 // readBytes returns a file without decoding or checking its content.

@@ -3,6 +3,7 @@ package disk
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,6 +30,14 @@ type Step struct {
 	Content  string
 	Delete   bool
 	RenameTo string // a real path where no file is; its folders are made
+	// Exact, if set, stands in for Content in a creation. It brings back a deleted file of any kind.
+	Exact *Exact
+}
+
+// Exact is a file's bytes, neither decoded nor checked, and its permissions.
+type Exact struct {
+	Bytes []byte
+	Mode  fs.FileMode // 0 stands for the permissions of any new file
 }
 
 // A StepError says why a transaction did not begin.
@@ -75,7 +84,10 @@ func Begin(logFolder string, steps []Step) (*Transaction, error) {
 		if step.RenameTo != "" {
 			path = step.RenameTo
 		}
-		if !step.Delete {
+		if step.Exact != nil {
+			raw := Text{Content: string(step.Exact.Bytes), Stamp: StampOf(path)}
+			t.texts[index], _ = raw.decoded(codec{}) // as from Read, a binary file keeps its bytes
+		} else if !step.Delete {
 			t.texts[index] = Text{Content: step.Content, Stamp: StampOf(path), encoding: step.Was.encoding}
 		}
 	}

@@ -12,10 +12,10 @@ import (
 
 // A model is the file whose mode, owner and access list a new file takes over.
 type model struct {
+	mode          fs.FileMode
 	path          string
-	info          fs.FileInfo
+	info          fs.FileInfo // nil if there is no such file, and only the mode is given
 	hasOtherNames bool
-	private       bool // there is no such file, and the new one is for this user alone
 	ownerLost     bool // set by writeNew if the new file could not be given the same owner
 }
 
@@ -36,7 +36,7 @@ func writableModel(path string) (*model, error) {
 	if err := checkWritable(path); err != nil {
 		return nil, err
 	}
-	return &model{path: path, info: info, hasOtherNames: hasOtherNames(path, info)}, nil
+	return &model{mode: info.Mode(), path: path, info: info, hasOtherNames: hasOtherNames(path, info)}, nil
 }
 
 func readOnly(cause error) error { return fmt.Errorf("%w (%w)", ErrReadOnly, Cause(cause)) }
@@ -52,9 +52,9 @@ func writeNew(name, content string, like *model) error {
 		return err
 	}
 	_, err = file.WriteString(content)
-	if err == nil && like != nil && !like.private {
-		like.ownerLost = !copyOwnership(file, like)
-		err = file.Chmod(like.info.Mode())
+	if err == nil && like != nil {
+		like.ownerLost = like.info != nil && !copyOwnership(file, like)
+		err = file.Chmod(like.mode)
 	}
 	if err == nil {
 		err = file.Sync()

@@ -19,11 +19,6 @@ type batch struct {
 	found chan []string // receives once, and has room for it
 }
 
-// Files is Matching for a scope with no more than a root, a start and open files.
-func (s *Search) Files(ctx context.Context, root, start string, open []string) iter.Seq[string] {
-	return s.Matching(ctx, Scope{Root: root, Start: start, Open: open})
-}
-
 // Matching yields the absolute paths of the files in a scope that hold a matching line, and of the open ones.
 // It skips files that are binary, unreadable or over MaxFileSize. When ctx ends, so does the sequence; ctx.Err tells
 // the caller that it may be incomplete.
