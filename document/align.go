@@ -13,6 +13,9 @@ func Align(before, after []uint64) []int32 {
 	if slices.Equal(before, after) {
 		return identity(len(after))
 	}
+	if smallAndDisjoint(before, after) {
+		return slices.Repeat([]int32{-1}, len(after))
+	}
 	a, _, _ := newAlignment(before, after)
 	return a.matches
 }
@@ -24,6 +27,9 @@ func Successors(old, fresh []Line) []int32 {
 	if slices.Equal(before, after) {
 		return identity(len(after))
 	}
+	if smallAndDisjoint(before, after) {
+		return slices.Repeat([]int32{-1}, len(after))
+	}
 	a, oldKinds, newKinds := newAlignment(before, after)
 	if !slices.ContainsFunc(a.matches, func(match int32) bool { return match >= 0 }) {
 		return a.matches
@@ -32,6 +38,11 @@ func Successors(old, fresh []Line) []int32 {
 	a.dropStrays(old, fresh, oldKinds, newKinds)
 	dropExtendedClosers(a.matches, fresh)
 	return a.matches
+}
+
+// smallAndDisjoint recognises the usual edit, in which a few lines give way to others.
+func smallAndDisjoint(before, after []uint64) bool {
+	return len(before)*len(after) <= 256 && !slices.ContainsFunc(after, func(hash uint64) bool { return slices.Contains(before, hash) })
 }
 
 func identity(count int) []int32 {

@@ -18,17 +18,21 @@ type Document struct {
 
 // New makes a document with no history.
 func New(text string, dialect Dialect) *Document {
-	return follow(&clock{}, nil, nil, text, dialect)
+	d, lines := parse(&clock{}, text, dialect)
+	d.clock.identify(lines)
+	return d.fill(lines, nil)
 }
 
 // Follow returns the document with a whole new text. A line keeps its identity only if every
 // best alignment of the two texts agrees on where it went.
 func (d *Document) Follow(text string, dialect Dialect) *Document {
 	w := d.window(0, d.root.lines)
-	return follow(d.clock, w.lines, w.tombstones, text, dialect)
+	next, lines := parse(d.clock, text, dialect)
+	return next.fill(lines, follower{clock: d.clock}.follow(w.lines, w.tombstones, lines))
 }
 
-func follow(clock *clock, old []Line, tombstones []Tombstone, text string, dialect Dialect) *Document {
+// parse returns a document that has no lines yet, and the lines of a text, which have no IDs yet.
+func parse(clock *clock, text string, dialect Dialect) (*Document, []Line) {
 	d := &Document{clock: clock, dialect: dialect}
 	text, d.bom = strings.CutPrefix(text, byteOrderMark)
 	lines := Split(text, dialect)
@@ -36,8 +40,12 @@ func follow(clock *clock, old []Line, tombstones []Tombstone, text string, diale
 		d.impliedNewline = text != "" && !strings.HasSuffix(text, "\n")
 		lines = endLastLine(lines)
 	}
-	w := window{lines: withTail(lines), orders: []uint64{0}}
-	w.tombstones = follower{clock: clock}.follow(old, tombstones, w.lines)
+	return d, withTail(lines)
+}
+
+// fill gives a document from parse its lines.
+func (d *Document) fill(lines []Line, tombstones []Tombstone) *Document {
+	w := window{lines: lines, tombstones: tombstones, orders: []uint64{0}, whole: true}
 	d.root = newRoot(w.leaves(math.MaxUint64))
 	return d
 }
@@ -109,7 +117,7 @@ func (d *Document) Lines(from, to int) iter.Seq2[int, Line] {
 
 // String returns the text, byte for byte.
 func (d *Document) String() string {
-	return d.mark() + d.text(0, d.root.lines)
+	return d.join(d.mark(), 0, d.root.lines, d.Size())
 }
 
 // text returns the lines [from, to) with their endings.
@@ -118,8 +126,14 @@ func (d *Document) text(from, to int) string {
 	for _, line := range d.Lines(from, to) {
 		size += line.size()
 	}
+	return d.join("", from, to, size)
+}
+
+// join returns a prefix and the lines [from, to), which have the given size together.
+func (d *Document) join(prefix string, from, to, size int) string {
 	var text strings.Builder
 	text.Grow(size)
+	text.WriteString(prefix)
 	for _, line := range d.Lines(from, to) {
 		text.WriteString(line.Text)
 		text.WriteString(line.Ending().String())

@@ -1,7 +1,7 @@
 package document
 
 import (
-	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,8 +17,10 @@ const (
 	maxComparisons = 10_000
 	// Lines are paired if they share at least this part of their text.
 	leastLikeness = 0.5
-	// Only the first tokens of a long line count towards its likeness.
-	likenessTokens = 64
+	// Only the first words of a long line count towards its likeness.
+	likenessWords = 16
+	// Two lines with more bytes than this are compared only from their ends.
+	longestCompared = 20_000
 	// Shorter runs that two lines share amid differences are mostly chance.
 	shortestRun = 3
 )
@@ -104,14 +106,14 @@ func (p *pairer) fill(gap stretch) {
 		return
 	}
 	// best[x][y] is the greatest sum of likenesses that the lines from x and from y on can reach.
-	oldTokens, newTokens := p.tokens(p.old[gap.from:gap.to]), p.tokens(p.new[gap.newFrom:gap.newTo])
+	oldWords, newWords := p.words(p.old[gap.from:gap.to]), p.words(p.new[gap.newFrom:gap.newTo])
 	best := make([][]float32, rows+1)
 	best[rows] = make([]float32, columns+1)
 	for x := rows - 1; x >= 0; x-- {
 		best[x] = make([]float32, columns+1)
 		for y := columns - 1; y >= 0; y-- {
 			best[x][y] = max(best[x+1][y], best[x][y+1])
-			if like := likeness(oldTokens[x], newTokens[y]); like >= leastLikeness {
+			if like := likeness(oldWords[x], newWords[y]); like >= leastLikeness {
 				best[x][y] = max(best[x][y], best[x+1][y+1]+like)
 			}
 		}
@@ -145,35 +147,33 @@ func (p *pairer) pairByPlace(gap stretch) {
 	}
 }
 
-// tokens returns each line's tokens in the order of their hashes.
-func (p *pairer) tokens(lines []Line) [][]token {
+// words returns each line's words. Space and punctuation say little about which line is which.
+func (p *pairer) words(lines []Line) [][]token {
 	all := make([][]token, len(lines))
 	for i, line := range lines {
-		if !p.moved[line.ID()] {
-			all[i] = tokenize(strings.TrimSpace(line.Text), likenessTokens)
-			slices.SortFunc(all[i], func(a, b token) int { return cmp.Compare(a.hash, b.hash) })
+		if p.moved[line.ID()] {
+			continue
+		}
+		all[i] = make([]token, 0, min(len(line.Text)/4+1, likenessWords))
+		for t := range tokens(line.Text, true) {
+			if len(all[i]) == likenessWords {
+				break
+			}
+			all[i] = append(all[i], t)
 		}
 	}
 	return all
 }
 
-// likeness returns the part of two lines' bytes that lies in tokens which both have.
+// likeness returns the part of two lines' words, by length, that both have.
 func likeness(a, b []token) float32 {
 	shared, total := 0, 1
-	for _, tokens := range [][]token{a, b} {
-		for _, t := range tokens {
+	for _, pair := range [2][2][]token{{a, b}, {b, a}} {
+		for _, t := range pair[0] {
 			total += t.size
-		}
-	}
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0].hash < b[0].hash:
-			a = a[1:]
-		case a[0].hash > b[0].hash:
-			b = b[1:]
-		default:
-			shared += 2 * a[0].size
-			a, b = a[1:], b[1:]
+			if slices.ContainsFunc(pair[1], func(other token) bool { return other.hash == t.hash }) {
+				shared += t.size
+			}
 		}
 	}
 	return float32(shared) / float32(total)
@@ -185,20 +185,23 @@ type token struct {
 	start, size int
 }
 
-func tokenize(text string, limit int) []token {
-	inWord := func(b byte) bool {
-		return b >= utf8.RuneSelf || b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
-	}
-	var tokens []token
-	for start := 0; start < len(text) && len(tokens) < limit; {
-		end := start + 1
-		for inWord(text[start]) && end < len(text) && inWord(text[end]) {
-			end++
+func inWord(b byte) bool {
+	return b >= utf8.RuneSelf || b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}
+
+func tokens(text string, wordsOnly bool) iter.Seq[token] {
+	return func(yield func(token) bool) {
+		for start, end := 0, 0; start < len(text); start = end {
+			end = start + 1
+			word := inWord(text[start])
+			for word && end < len(text) && inWord(text[end]) {
+				end++
+			}
+			if (word || !wordsOnly) && !yield(token{xxhash.Sum64String(text[start:end]), start, end - start}) {
+				return
+			}
 		}
-		tokens = append(tokens, token{xxhash.Sum64String(text[start:end]), start, end - start})
-		start = end
 	}
-	return tokens
 }
 
 // keptInLine returns the runs of bytes that two texts of a line share.
@@ -212,7 +215,10 @@ func keptInLine(was, is string) []run {
 	if oldBody == newBody {
 		return []run{indent, {oldIndent, newIndent, len(oldBody)}}
 	}
-	oldTokens, newTokens := tokenize(oldBody, maxComparisons), tokenize(newBody, maxComparisons)
+	if len(oldBody)+len(newBody) > longestCompared {
+		return []run{indent}
+	}
+	oldTokens, newTokens := slices.Collect(tokens(oldBody, false)), slices.Collect(tokens(newBody, false))
 	hashes := func(tokens []token) []uint64 {
 		hashes := make([]uint64, len(tokens))
 		for i, t := range tokens {

@@ -11,6 +11,8 @@ type window struct {
 	lines      []Line
 	tombstones []Tombstone // Line counts from start
 	orders     []uint64    // of the chunks copied
+	// whole says that the lines are a whole new text. Its chunks may share them, as they share the text itself.
+	whole bool
 }
 
 // window copies the chunks that hold lines [from, to).
@@ -83,7 +85,7 @@ func (w *window) leaves(limit uint64) []node {
 	for i := range leaves {
 		from, to := i*len(w.lines)/count, (i+1)*len(w.lines)/count
 		lines := w.lines[from:to]
-		if count > 1 || cap(lines) > chunkLines*4 {
+		if !w.whole && (count > 1 || cap(lines) > chunkLines*4) {
 			// A copy, or one surviving chunk would keep the whole window alive.
 			lines = slices.Clone(lines)
 		}

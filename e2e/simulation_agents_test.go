@@ -108,6 +108,9 @@ func (w *world) compose(a *agent, count int) (calls []call) {
 		if c.rows[0].text != "" && c.rows[len(c.rows)-1].text != "" && !a.mayPassForRetry(c) {
 			calls = append(calls, c)
 		}
+		if c.kind == "replace_text" {
+			break // it may match a copy of its line among the next call's rows
+		}
 	}
 	return calls
 }

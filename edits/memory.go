@@ -117,7 +117,8 @@ func (r Reader) meanings(name anchors.Anchor) []binding {
 		}
 	}
 	if name.Number > 0 {
-		collect(new(m.names.get(uint64(name.Number))))
+		names := m.names.get(uint64(name.Number))
+		collect(&names)
 	} else {
 		for _, names := range m.names.all() {
 			collect(names)

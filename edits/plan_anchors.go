@@ -46,8 +46,11 @@ func (p *planner) afterRefusal(meanings []binding) []binding {
 		return meanings
 	}
 	op, latest := &p.Ops[p.op], meanings[last]
-	if at := p.known.redeem(ticket{key: soundOpKey(op)}); at == latest.at {
+	if p.known.redeem(ticket{key: soundOpKey(op)}) == latest.at {
 		return meanings[:last] // the op was fine, and still means what it meant
+	}
+	if p.known.redeem(ticket{key: contestedKey(op)}) == latest.at {
+		return meanings
 	}
 	retries := p.retried(op) >= latest.at
 	if retries || p.known.lastRefusal > meanings[last-1].at && p.known.provenRows[latest.ID] == latest.at {

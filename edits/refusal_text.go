@@ -79,8 +79,13 @@ func (p *planner) ticketsFor(blocks []anchors.Block) []ticket {
 	}
 	for _, sound := range p.sound {
 		row := sound.name.Number - 1
-		if row != sound.line && covers(shown, row) && p.holds(sound.name, row) {
-			p.expect(soundOpKey(&p.Ops[sound.op]))
+		if row == sound.line || !covers(shown, row) || !p.holds(sound.name, row) {
+			continue
+		}
+		if op := &p.Ops[sound.op]; slices.Contains(p.issued, ticket{key: sameOpKey(op)}) {
+			p.expect(contestedKey(op))
+		} else {
+			p.expect(soundOpKey(op))
 		}
 	}
 	return p.issued

@@ -65,6 +65,9 @@ func sameOpKey(op *Op) uint64 { return newHasher("op").ops(*op).sum() }
 // soundOpKey is for an op that was not at fault, although the refusal showed one of its names for another line.
 func soundOpKey(op *Op) uint64 { return newHasher("sound").ops(*op).sum() }
 
+// contestedKey is like soundOpKey, for an op that was at fault for another reason. Sent again, it may mean either line.
+func contestedKey(op *Op) uint64 { return newHasher("contested").ops(*op).sum() }
+
 // lineKey is for an op of one kind that names one line.
 func lineKey(kind Kind, name anchors.Anchor) uint64 {
 	return newHasher("line").texts(string(kind)).numbers(uint64(name.Number), uint64(name.Tag)).sum()
