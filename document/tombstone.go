@@ -116,6 +116,3 @@ func (d *Document) Tombstones(from, to int) iter.Seq[Tombstone] {
 		}
 	}
 }
-
-// Traces is another name for [Document.Tombstones].
-func (d *Document) Traces(from, to int) iter.Seq[Tombstone] { return d.Tombstones(from, to) }

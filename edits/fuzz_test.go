@@ -2,14 +2,12 @@ package edits
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"hashline-ls/anchors"
 	"hashline-ls/document"
-	"hashline-ls/internal/plaintext"
 )
 
 // Under content_only a line's anchor depends on nothing else, so a fuzzer can keep anchors good while it changes the text.
@@ -20,6 +18,8 @@ func FuzzParseJSON(f *testing.F) {
 		`[{"op":"replace","anchor":"1:obk","end":"2:rby","lines":["x",""]},{"op":"append","lines":"y"}]`,
 		`"{\"op\":\"move\",\"anchor\":\"1:obk→a\",\"to\":\"EOF\"}"`,
 		`[{"oldText":"a\nb","newText":""}]`, `{"op":"write","content":"x\r\ny"}`, `{"op":"delete","pos":"rby"}`,
+		`[{"op":"indent","anchor":"1:obk","end":"block","by":1},{"op":"copy","anchor":"2:rby","to":"BOF"}]`,
+		`[{"oldText":"\n","newText":"","all":true},{"oldText":"c","newText":"d\n","word":true}]`,
 	} {
 		f.Add(seed, "a\nb\r\nc")
 	}
@@ -62,10 +62,7 @@ func checkOutcome(t *testing.T, ops []Op, err error, text string) {
 	if !utf8.ValidString(text) || !utf8.ValidString(after.String()) {
 		return // an editor has no such text
 	}
-	for _, edit := range slices.Backward(changes[0].TextEdits(document.UTF16)) {
-		from, to := plaintext.Offset(text, edit.Start.Line, edit.Start.Column), plaintext.Offset(text, edit.End.Line, edit.End.Column)
-		text = text[:from] + edit.Text + text[to:]
-	}
+	text = applied(changes[0])
 	if text != after.String() || document.New(text, document.LSP).Len() != after.Len() {
 		t.Fatalf("the edits give %q, and the plan %d lines of %q", text, after.Len(), after)
 	}

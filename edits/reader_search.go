@@ -69,9 +69,3 @@ func (r Reader) excerpt(line int, offset func(string) int) string {
 	return fmt.Sprintf("[Line %d matches at column %d: …%s…]\n", line+1, utf8.RuneCountInString(text[:at])+1,
 		text[runeStart(text, at-excerptReach):runeStart(text, at+excerptReach)])
 }
-
-// Matches is Search with the same context on both sides, and no bound.
-func (r Reader) Matches(path string, lines []int, context int) []byte {
-	text, _ := r.Search(path, Hits{Lines: lines, Before: context, After: context, Room: math.MaxInt})
-	return text
-}
