@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -17,7 +18,7 @@ import (
 // Its owner keeps it locked, so a log that can be locked belongs to a process that has died.
 //
 // The first line is one byte that says what to do after a crash. It is overwritten in place, which needs no free space.
-// Each further line is a folder that the transaction makes, or an action.
+// Each further line is a folder that the transaction makes, or an action. An empty line ends the log.
 type intentLog struct {
 	file  *os.File
 	state byte
@@ -27,7 +28,10 @@ const (
 	keepAfterCrash = 'K' // nothing has been changed yet, or everything has; only drafts and backups need removing
 	undoAfterCrash = 'U'
 
-	logSuffix    = ".log"
+	logSuffix = ".log"
+	// spareName is the file of a finished log, kept for the next one. Making and freeing an inode for each log took a
+	// tenth of a small patch's processor time on ext4.
+	spareName    = "spare"
 	folderFormat = "folder %q\n"
 	actionFormat = "action %c %s %q %q %d %d %d %d %d\n"
 )
@@ -50,7 +54,7 @@ func (t *Transaction) createLog(folder string) error {
 		return err
 	}
 	log := &intentLog{file: file, state: keepAfterCrash}
-	if _, err := file.Write(record); err != nil {
+	if _, err := file.Write(append(record, '\n')); err != nil {
 		log.remove()
 		return err
 	}
@@ -61,10 +65,14 @@ func (t *Transaction) createLog(folder string) error {
 func createLocked(folder string) (*os.File, error) {
 	for {
 		name := filepath.Join(folder, newTag()+logSuffix)
-		file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|noWait, 0o600)
+		flags := os.O_RDWR | os.O_CREATE | noWait
+		if renameNew(filepath.Join(folder, spareName), name) != nil {
+			flags |= os.O_EXCL
+		}
+		file, err := os.OpenFile(name, flags, 0o600)
 		if errors.Is(err, fs.ErrNotExist) {
 			if err = os.MkdirAll(folder, 0o700); err == nil {
-				file, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|noWait, 0o600)
+				file, err = os.OpenFile(name, flags, 0o600)
 			}
 		}
 		if err != nil {
@@ -94,6 +102,18 @@ func (l *intentLog) mark(state byte) error {
 	return err
 }
 
+// retire keeps a finished log's file as the spare. If its next owner dies before writing to it, the old lines are read
+// again. That does no harm, because they only ask for drafts and backups to be removed, and those are gone.
+func (l *intentLog) retire() {
+	name := l.file.Name()
+	// Windows renames no open file.
+	if l.state != keepAfterCrash || runtime.GOOS == "windows" || renameNew(name, filepath.Join(filepath.Dir(name), spareName)) != nil {
+		l.remove()
+		return
+	}
+	l.file.Close()
+}
+
 func (l *intentLog) remove() {
 	err := os.Remove(l.file.Name())
 	l.file.Close()
@@ -121,6 +141,9 @@ func adopt(name string) *Transaction {
 	t := &Transaction{log: &intentLog{file: file, state: keepAfterCrash}}
 	// A line that does not parse was cut short by the crash, before anything else was done.
 	for line := range strings.Lines(string(record)) {
+		if line == "\n" {
+			break
+		}
 		var folder string
 		var a action
 		was := &a.was.Stamp

@@ -190,7 +190,11 @@ func (t *Transaction) Finish() {
 	for _, a := range t.actions {
 		a.removeBackup()
 	}
-	t.log.remove()
+	if len(t.folders) == 0 {
+		t.log.retire()
+	} else {
+		t.log.remove() // read again, it would remove those folders if they had become empty
+	}
 	t.log = nil
 }
 

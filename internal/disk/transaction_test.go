@@ -249,3 +249,16 @@ func BenchmarkOneFile(b *testing.B) {
 		steps[0].Was = tx.Texts()[0]
 	}
 }
+
+func TestALogFileIsUsedAgain(t *testing.T) {
+	dir, logs := tree{}.write(t), t.TempDir()
+	first, err := Begin(logs, stepsIn(dir, Step{Path: "a", Content: "1"}, Step{Path: "b", Content: "2"}, Step{Path: "c", Content: "3"}))
+	must(t, err)
+	first.Finish()
+	second, err := Begin(logs, stepsIn(dir, Step{Path: "d", Content: "4"}))
+	must(t, err)
+	second.die()
+	Recover(logs)
+	expect(t, dir, tree{"a": "1", "b": "2", "c": "3"})
+	expect(t, logs, tree{"recovery.lock": ""})
+}
