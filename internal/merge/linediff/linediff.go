@@ -5,7 +5,6 @@ package linediff
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"hashline-ls/document"
@@ -109,18 +108,18 @@ func between(matches []int32, oldCount int) []Change {
 func ByIdentity(before, after []document.Line) []Change {
 	oldIDs, newIDs := identities(before), identities(after)
 	middle := Differing(oldIDs, newIDs)
-	// Lines that differ only in indentation count as twins, since a person who moves a line often indents it too.
+	// A line has a twin also in a copy that is indented or commented out.
 	counts := sync.OnceValue(func() map[string]int {
 		counts := make(map[string]int, len(before))
 		for _, lines := range [...][]document.Line{before, after} {
 			for i := range lines {
-				counts[strings.TrimSpace(lines[i].Text)]++
+				counts[core(lines[i].Text)]++
 			}
 		}
 		return counts
 	})
 	unique := func(line document.Line) bool {
-		return HasWords(line.Text) && counts()[strings.TrimSpace(line.Text)] == 2
+		return HasWords(line.Text) && counts()[core(line.Text)] == 2
 	}
 	var changes []Change
 	for _, c := range ByText(oldIDs[middle.From:middle.To], newIDs[middle.NewFrom:middle.NewTo]) {

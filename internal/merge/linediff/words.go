@@ -70,3 +70,8 @@ func sortedWords(text string) []string {
 	slices.Sort(words)
 	return words
 }
+
+// core returns a line from its first word to its last.
+func core(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return !inWord(r) })
+}
