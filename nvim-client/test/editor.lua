@@ -2,7 +2,7 @@
 local Editor = {}
 Editor.__index = Editor
 
-local PATIENCE_MS = 30 * 1000 -- Only a failing test waits this long.
+local PATIENCE_MS = (tonumber(vim.env.HASHLINE_PATIENCE) or 30) * 1000 -- Only a failing test waits this long.
 
 Editor.plugin = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(debug.getinfo(1, 'S').source:sub(2))))
 
@@ -14,16 +14,19 @@ local running = {}
 -- Polls until `probe` returns `expected`.
 function Editor.eventually(expected, probe)
   local last
-  local arrived = vim.wait(PATIENCE_MS, function()
+  -- `vim.wait` loses count of the time while events come in quick succession.
+  local give_up = vim.uv.hrtime() + PATIENCE_MS * 1e6
+  vim.wait(PATIENCE_MS, function()
     last = probe()
-    return vim.deep_equal(last, expected)
+    return vim.deep_equal(last, expected) or vim.uv.hrtime() > give_up
   end, 5)
-  if not arrived then
+  if not vim.deep_equal(last, expected) then
     error(('expected %s\nbut still have %s'):format(vim.inspect(expected), vim.inspect(last)), 2)
   end
 end
 
--- Options: `plugin = false` for stock Neovim; `init`, Lua that runs before plugins; `args`.
+-- Options: `plugin = false` for stock Neovim; `init`, Lua that runs before plugins; `args`;
+-- `wrapper`, a command that runs Neovim.
 function Editor.start(options)
   options = options or {}
   -- Short, because a socket's path is limited to about 100 bytes.
@@ -33,6 +36,7 @@ function Editor.start(options)
   vim.fn.mkdir(self.root .. '/.git', 'p')
   self.env = {
     HASHLINE_STATE_DIR = home .. '/state',
+    HOME = home,
     XDG_STATE_HOME = home .. '/xdg',
     NVIM_LOG_FILE = home .. '/log',
     TERM = 'xterm-256color',
@@ -49,6 +53,7 @@ function Editor.start(options)
   self:write('../init.lua', table.concat(init, '\n'))
   local socket = home .. '/nvim'
   local command = { vim.v.progpath, '--clean', '--listen', socket, '-u', home .. '/init.lua' }
+  command = vim.list_extend(vim.deepcopy(options.wrapper or {}), command)
   self.job = vim.fn.jobstart(vim.list_extend(command, options.args or {}), {
     pty = true,
     width = options.width or 80,
@@ -169,6 +174,22 @@ end
 
 function Editor:lines()
   return self:lua('return vim.api.nvim_buf_get_lines(0, 0, -1, true)')
+end
+
+function Editor:expect_lines(lines)
+  self:expect(lines, 'return vim.api.nvim_buf_get_lines(0, 0, -1, true)')
+end
+
+function Editor:expect_disk(name, bytes)
+  Editor.eventually(bytes, function()
+    return select(2, pcall(self.disk, self, name)) -- A save takes the file away for a moment.
+  end)
+end
+
+-- Runs a command beside the editor.
+function Editor:shell(command)
+  local done = vim.system({ 'sh', '-c', command }, { cwd = self.root, env = self.env }):wait()
+  assert(done.code == 0, done.stderr)
 end
 
 function Editor:messages()

@@ -60,7 +60,13 @@ function M.in_step(editor, context)
   local result = editor:call('read', { limit = 1000000, session = 'compare' })
   M.equal('editor', result.source)
   local dos = editor:lua('return vim.bo.fileformat') == 'dos'
-  M.equal(dos and editor:lines() or M.without_cr(editor:lines()), M.texts(result.text), context)
+  local lines, last = editor:lines(), nil
+  if not editor:lua('return vim.bo.endofline') then
+    last = table.remove(lines) -- With no ending after it, its CR is text, and a blank is no line.
+  end
+  lines = dos and lines or M.without_cr(lines)
+  lines[#lines + 1] = (last ~= '' or #lines == 0) and last or nil
+  M.equal(lines, M.texts(result.text), context)
 end
 
 -- Waits until a row of the screen matches a pattern.

@@ -21,7 +21,7 @@ end
 ---@param new string
 ---@return integer head
 ---@return integer tail
-local function common_ends(old, new)
+function M.common_ends(old, new)
   local most = math.min(#old, #new)
   local head, tail = 0, 0
   while head < most and old:byte(head + 1) == new:byte(head + 1) do
@@ -59,12 +59,30 @@ function M.describe(row, removed, added, ending)
   if #added > 1 and added[#added] == removed[1] and added[1] ~= removed[1] then
     head, tail = 0, #old -- Pushed down whole, even if the line above starts alike.
   else
-    head, tail = common_ends(old, new)
+    head, tail = M.common_ends(old, new)
     -- A CR in the text is not the CR of a line ending.
     head = math.min(head, #added[1])
     tail = math.min(tail, #added[#added])
   end
+  if tail == 0 and vim.endswith(old, '\r') then
+    -- To the server that CR is part of the line's ending, in which no position can lie.
+    head = math.min(head, #old - 1)
+    return { range = M.range(row, head, row + 1, 0), text = new:sub(head + 1) .. ending }
+  end
   return { range = M.range(row, head, row, #old - tail), text = new:sub(head + 1, #new - tail) }
+end
+
+--- Gives the last line an ending, or takes it away.
+---@param row integer
+---@param line string
+---@param ending string Empty to take it away.
+---@return lsp.TextDocumentContentChangeEvent
+function M.end_last_line(row, line, ending)
+  if ending ~= '' then
+    return { range = M.range(row, #line, row, #line), text = ending }
+  end
+  local cr = line:match('\r?$')
+  return { range = M.range(row, #line - #cr, row + 1, 0), text = cr }
 end
 
 return M

@@ -2,6 +2,7 @@
 local attach = require('hashline.attach')
 local config = require('hashline.config')
 local hashline = require('hashline')
+local hunks = require('hashline.hunks')
 local message = require('hashline.message')
 local request = require('hashline.request')
 local sync = require('hashline.sync')
@@ -35,6 +36,25 @@ function subcommands.restart()
   attach.restart()
 end
 
+subcommands.changes = hunks.changes
+subcommands.diff = hunks.diff
+
+function subcommands.next()
+  hunks.jump(1)
+end
+
+function subcommands.previous()
+  hunks.jump(-1)
+end
+
+function subcommands.keep(_, command)
+  hunks.decide('hashline/keep', command)
+end
+
+function subcommands.revert(reason, command)
+  hunks.decide('hashline/revert', command, reason ~= '' and reason or nil)
+end
+
 function subcommands.copy(argument, command)
   local target = register(argument)
   if not target then
@@ -48,7 +68,7 @@ function subcommands.copy(argument, command)
     return message.warn('an empty file has no anchors')
   end
   vim.fn.setreg(target, vim.split(result.text, '\n', { trimempty = true }), 'l')
-  message.info(('copied %d line%s with anchors'):format(count, count == 1 and '' or 's'))
+  message.info(('copied %s with anchors'):format(message.counted(count, 'line')))
 end
 
 subcommands['goto'] = function(anchor)
@@ -109,7 +129,9 @@ end
 
 ---@param command hashline.Command
 function M.run(command)
-  local name, argument = command.args:match('^%s*(%S*)%s*(.*)')
+  -- The `!` may follow either word.
+  local name, bang, argument = command.args:match('^%s*([^%s!]*)(!?)%s*(.*)')
+  command.bang = command.bang or bang ~= ''
   local subcommand = subcommands[name == '' and 'toggle' or name]
   if subcommand then
     subcommand(vim.trim(argument), command)
@@ -122,7 +144,7 @@ end
 ---@param line string The command line up to the cursor.
 ---@return string[]
 function M.complete(lead, line)
-  return line:find('H%a*%s+%S*$') and names(lead) or {}
+  return line:find('H%a*!?%s+%S*$') and names(lead) or {}
 end
 
 return M

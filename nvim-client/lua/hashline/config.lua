@@ -7,6 +7,7 @@ local M = {}
 ---@field cmd? string[] The command that starts the server.
 ---@field display? 'overlay'|'inlay' How anchors are drawn.
 ---@field visible? boolean Whether they are drawn.
+---@field review? 'inline'|'signs'|'off' How pending hunks are drawn.
 ---@field flash? integer Milliseconds for which an agent's lines are highlighted.
 ---@field max_file_size? integer Larger buffers, in bytes, are left alone.
 ---@field filter? fun(buf: integer): boolean Returns false to leave a buffer alone.
@@ -16,6 +17,7 @@ M.options = {
   cmd = { 'hashline-ls', '--stdio' },
   display = 'overlay',
   visible = true,
+  review = 'inline',
   flash = 800,
   max_file_size = 32 * 1024 * 1024,
   ---@type fun(buf: integer): boolean
@@ -42,6 +44,8 @@ local function check(name, value)
     return "`cmd` must be a list, such as { 'hashline-ls', '--stdio' }"
   elseif name == 'display' and value ~= 'overlay' and value ~= 'inlay' then
     return "`display` must be 'overlay' or 'inlay'"
+  elseif name == 'review' and value ~= 'inline' and value ~= 'signs' and value ~= 'off' then
+    return "`review` must be 'inline', 'signs' or 'off'"
   elseif type(value) ~= type(default) then
     return ('`%s` must be a %s'):format(name, type(default))
   end

@@ -1,5 +1,6 @@
 --- `:checkhealth hashline`.
 local config = require('hashline.config')
+local message = require('hashline.message')
 local server = require('hashline.server')
 local sync = require('hashline.sync')
 
@@ -31,7 +32,16 @@ end
 local function check_server()
   local count = vim.tbl_count(sync.documents)
   if server.client then
-    health.ok(('The server is running, with %d buffer%s'):format(count, count == 1 and '' or 's'))
+    health.ok(('The server is running, with %s'):format(message.counted(count, 'buffer')))
+    if server.is_outdated() then
+      health.error(server.OUTDATED, 'Build it from the same clone as the plugin.')
+    elseif server.merges() then
+      health.ok('Writes by other programs are merged into unsaved buffers')
+    else
+      health.info('Writes by other programs are not merged (:help hashline-merge)')
+    end
+    local status = require('hashline').status()
+    health.info('Pending review: ' .. (status == '' and 'nothing' or status))
     for _, folder in ipairs(server.folders()) do
       health.info('Workspace folder: ' .. folder)
     end

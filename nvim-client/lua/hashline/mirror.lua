@@ -21,6 +21,11 @@ function Mirror:count()
   return #self.above + #self.below
 end
 
+---@return string
+function Mirror:last()
+  return self.below[1] or self.above[#self.above]
+end
+
 --- Replaces rows `first` (from 0) up to but not including `last`.
 ---@param first integer
 ---@param last integer

@@ -8,7 +8,7 @@ local M = {}
 local TIMEOUT_MS = 30 * 1000
 
 ---@class hashline.Target
----@field buf? integer The buffer; the current one unless `path` or `files` is given.
+---@field buf? integer The buffer; the current one unless other files are named.
 ---@field version? integer Refuse unless the buffer is at this version.
 ---@field path? string A file, absolute or relative to the workspace, open or not.
 ---@field [string] any The request's other parameters.
@@ -20,7 +20,7 @@ function M.workspace(method, params, callback)
   attach.start()
   server.after_start(function()
     sync.flush()
-    server.request(method, params, callback)
+    server.request(method, next(params) and params or vim.empty_dict(), callback)
   end)
 end
 
@@ -28,7 +28,7 @@ end
 ---@param params hashline.Target
 ---@param callback hashline.Callback
 function M.document(method, params, callback)
-  if params.path or params.files or params.textDocument then
+  if params.path or params.files or params.glob or params.undo or params.textDocument then
     return M.workspace(method, params, callback)
   end
   local buf = params.buf
@@ -58,17 +58,9 @@ end
 ---@return table? result
 ---@return hashline.Error? err
 function M.wait(send, method, params)
-  local answer
-  send(method, params, function(err, result)
-    answer = { err = err, result = result }
+  return server.wait(TIMEOUT_MS, function(callback)
+    send(method, params, callback)
   end)
-  vim.wait(TIMEOUT_MS, function()
-    return answer ~= nil
-  end, 1)
-  if not answer then
-    return nil, { message = 'the server has not answered, so the outcome is unknown' }
-  end
-  return answer.result, answer.err
 end
 
 return M

@@ -19,6 +19,15 @@ local M = {}
 ---@field started fun()
 ---@field stopped fun()
 
+local CAPABILITIES = {
+  safeApply = true,
+  buffers = true,
+  merge = true,
+  review = true,
+  languages = true,
+  exactText = true,
+}
+
 local MAX_CRASHES = 3
 local CRASH_MEMORY_MS = 60 * 1000
 
@@ -31,11 +40,14 @@ local folders = {} ---@type table<string, true>
 local waiting = {} ---@type fun()[]
 local unanswered = {} ---@type table<hashline.Callback, true>
 local crashes = {} ---@type integer[]
+local waits = 0 -- How many calls of `wait` are under way.
 local last_warning ---@type string?
 local rejection ---@type string? Why the server would not start with the present options.
 
 local MISSING = 'cannot run `%s`. Run `go install ./cmd/hashline-ls` in the clone and put it on '
   .. 'PATH, or set `cmd` (:help hashline-cmd).'
+
+M.OUTDATED = '`hashline-ls` is older than this plugin'
 
 --- Says what to do when the server cannot be started.
 ---@return string?
@@ -81,19 +93,37 @@ local function keeps_crashing()
   return #crashes >= MAX_CRASHES
 end
 
---- Runs the server, and catches a refusal of `initialize`. Neovim would show that as a stack
---- trace, and leave the process running.
+---@class hashline.Process
+---@field refused fun(text: string) Called if the server refuses `initialize`.
+---@field stopping? boolean Whether Neovim has asked the server to end.
+
+--- Runs the server, and keeps Neovim from reporting its failures. It would show a refusal of
+--- `initialize` as a stack trace, and a crash as a message that waits for Enter.
 ---@param dispatchers vim.lsp.rpc.Dispatchers
----@param on_refusal fun(text: string)
+---@param process hashline.Process
 ---@return vim.lsp.rpc.PublicClient
-local function spawn(dispatchers, on_refusal)
-  local rpc = vim.lsp.rpc.start(config.options.cmd, dispatchers)
-  local request = rpc.request
-  rpc.request = function(initialize, params, callback)
-    rpc.request = request
-    return request(initialize, params, function(err, ...)
+local function spawn(dispatchers, process)
+  local rpc = vim.lsp.rpc.start(
+    config.options.cmd,
+    vim.tbl_extend('force', dispatchers, {
+      on_exit = function()
+        dispatchers.on_exit(0, 0)
+      end,
+    })
+  )
+  local request, terminate = rpc.request, rpc.terminate
+  rpc.terminate = function()
+    process.stopping = true
+    terminate()
+  end
+  rpc.request = function(method, params, callback, ...)
+    process.stopping = process.stopping or method == 'shutdown'
+    if method ~= 'initialize' then
+      return request(method, params, callback, ...)
+    end
+    return request(method, params, function(err, ...)
       if err then
-        on_refusal(err.message)
+        process.refused(err.message)
         rpc.terminate()
       else
         callback(err, ...)
@@ -115,19 +145,23 @@ function M.start(root, hooks)
     return warn_once(problem)
   end
 
+  ---@type hashline.Process
+  local process = {
+    refused = function(text)
+      rejection = ('the server did not start: %s (:help hashline-server)'):format(text)
+      warn_once(rejection)
+    end,
+  }
   client_id = vim.lsp.start({
     name = 'hashline',
     cmd = function(dispatchers)
-      return spawn(dispatchers, function(text)
-        rejection = ('the server did not start: %s (:help hashline-server)'):format(text)
-        warn_once(rejection)
-      end)
+      return spawn(dispatchers, process)
     end,
     root_dir = root,
     init_options = config.options.server,
     capabilities = {
       general = { positionEncodings = { 'utf-8' } },
-      experimental = { hashline = { safeApply = true, buffers = true } },
+      experimental = { hashline = CAPABILITIES },
     },
     handlers = hooks.handlers,
     on_init = function(client)
@@ -141,17 +175,15 @@ function M.start(root, hooks)
       hooks.started()
       release_waiting()
     end,
-    on_exit = vim.schedule_wrap(function(code, signal, id)
+    on_exit = vim.schedule_wrap(function(_, _, id)
       if id ~= client_id or vim.v.exiting ~= vim.NIL then
         return
       end
       forget_client(hooks)
-      if rejection or code == 0 and (signal == 0 or signal == vim.uv.constants.SIGTERM) then
+      if process.stopping then
         return
       elseif keeps_crashing() then
-        message.warn(
-          'the server keeps stopping. See :checkhealth hashline, then :Hashline restart.'
-        )
+        message.notice('the server keeps stopping; see :checkhealth hashline', true)
       else
         M.start(root, hooks)
       end
@@ -208,6 +240,52 @@ function M.request(method, params, callback)
   if not (M.client and M.client.rpc.request(method, params, answer)) then
     answer({ message = M.problem() or 'the server is not running. Try :Hashline restart.' })
   end
+end
+
+--- Sends a request with `send`, and waits for the answer. The server is answered meanwhile.
+---@param timeout_ms integer
+---@param send fun(callback: hashline.Callback)
+---@return any result
+---@return hashline.Error? err
+function M.wait(timeout_ms, send)
+  local answer
+  send(function(err, result)
+    answer = { err = err, result = result }
+  end)
+  waits = waits + 1
+  -- `vim.wait` loses count of the time while events come in quick succession.
+  local give_up = vim.uv.hrtime() + timeout_ms * 1e6
+  pcall(vim.wait, timeout_ms, function()
+    return answer ~= nil or vim.uv.hrtime() > give_up
+  end, 10)
+  waits = waits - 1
+  if not answer then
+    return nil, { message = 'the server has not answered, so the outcome is unknown' }
+  end
+  return answer.result, answer.err
+end
+
+--- Whether Neovim is waiting for the server, which may first need an edit made.
+---@return boolean
+function M.is_awaited()
+  return waits > 0
+end
+
+--- Whether the running server is from before this plugin, and would misread its text.
+---@return boolean
+function M.is_outdated()
+  return M.client ~= nil
+    and vim.tbl_get(M.client.server_capabilities, 'experimental', 'hashline') == nil
+end
+
+--- Whether a running server merges what other programs write.
+---@return boolean
+function M.merges()
+  local merge = config.options.server.merge
+  if M.client and merge == nil then
+    merge = vim.tbl_get(M.client.server_capabilities, 'experimental', 'hashline', 'merge')
+  end
+  return M.client ~= nil and merge == true
 end
 
 --- The folder that agents working on this file are confined to.

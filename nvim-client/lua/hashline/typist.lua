@@ -1,65 +1,58 @@
 --- Keeps an edit from disturbing what the person is in the middle of.
 ---
---- Neovim moves the cursor and marks with the text, but several unfinished commands hold on to
---- plain line numbers, and would then change the wrong lines.
+--- Several unfinished commands hold on to plain line numbers, and would change the wrong lines
+--- after an edit.
+local places = require('hashline.places')
+local server = require('hashline.server')
+local splice = require('hashline.splice')
+
 local api, fn = vim.api, vim.fn
 
 local M = {}
 
-local CTRL_G, CTRL_S, CTRL_V = '\7', '\19', '\22'
-
+local CTRL_V = '\22'
 local BUSY = 'the user is in the middle of a command in Neovim'
-
-local namespace = api.nvim_create_namespace('hashline.typist')
+local PATIENCE_MS = 1000 -- Enough to finish a command like `:w`.
+local POLL_MS = 10
 
 --- Why a buffer cannot be changed just now.
----@param buf integer
+---@param buf? integer Nil stands for any buffer but the current one.
 ---@return string?
 function M.obstacle(buf)
-  local mode = fn.mode(1)
+  local mode, command_line = fn.mode(1), fn.getcmdtype()
   if vim.startswith(mode, 'r') then
     return 'Neovim is waiting for an answer to a prompt'
-  elseif fn.getcmdtype() == ':' and fn.getcmdline() ~= '' then
-    -- During the preview of 'inccommand', Neovim reports no change to us or to other servers.
+  elseif fn.getcmdwintype() ~= '' or command_line == ':' and fn.getcmdline() ~= '' then
+    -- Also, Neovim reports no change to any server during the preview of 'inccommand'.
     return BUSY
-  elseif buf ~= api.nvim_get_current_buf() or fn.state('o') == '' then
+  elseif fn.state('x') ~= '' and not server.is_awaited() then
+    -- An autocommand is waiting, as a formatter does for its edits.
+    return BUSY
+  elseif buf ~= api.nvim_get_current_buf() then
     return
+  elseif command_line ~= '' and command_line ~= ':' or vim.startswith(mode, 'no') then
+    -- A search goes back to its line number when it is cancelled, and `input()` to its caller's.
+    return BUSY
   end
   -- `state()` also reports an operator throughout the typing after `cw`, which is safe.
-  local searching = fn.getcmdtype():find('[/?]')
   local in_block = mode:find('^i') and fn.visualmode() == CTRL_V and fn.line('.') == fn.line("'<")
-  if vim.startswith(mode, 'no') or searching or in_block then
+  if in_block and fn.state('o') ~= '' then
     return BUSY
   end
 end
 
---- Ends a completion and keeps its text. Its next step would delete back to its old line number.
----@param change fun()
-local function without_completion(change)
-  local row = fn.line('.')
-  change()
-  if fn.line('.') ~= row then
-    fn.complete(fn.col('.'), {})
+--- Gives the person a moment to finish a command. Neovim goes on meanwhile, since it runs the
+--- answer to each of the server's requests in a coroutine.
+---@async
+---@param buf? integer
+function M.wait(buf)
+  local thread, give_up = coroutine.running(), vim.uv.now() + PATIENCE_MS
+  while M.obstacle(buf) and vim.uv.now() < give_up do
+    vim.defer_fn(function()
+      assert(coroutine.resume(thread))
+    end, POLL_MS)
+    coroutine.yield()
   end
-end
-
---- Moves the far end of the selection with its text.
----@param change fun()
----@param is_select_mode boolean
-local function with_selection(change, is_select_mode)
-  local _, row, column = unpack(fn.getpos('v'))
-  local mark = api.nvim_buf_set_extmark(0, namespace, row - 1, column - 1, { strict = false })
-  change()
-  local moved = api.nvim_buf_get_extmark_by_id(0, namespace, mark, {})
-  api.nvim_buf_del_extmark(0, namespace, mark)
-
-  -- In Select mode `o` would be typed over the selection.
-  local toggle = is_select_mode and CTRL_G or ''
-  local view = fn.winsaveview()
-  vim.cmd('noautocmd normal! ' .. toggle .. 'o')
-  fn.cursor(moved[1] + 1, moved[2] + 1)
-  vim.cmd('noautocmd normal! o' .. toggle)
-  fn.winrestview(view)
 end
 
 --- Setting 'undolevels' ends the undo step, even in Insert mode (:help undo-break).
@@ -70,19 +63,20 @@ local function break_undo(buf)
   end)
 end
 
---- Changes a buffer as an undo step of its own.
+--- Changes a buffer as an undo step of its own, and leaves the person on their text.
 ---@param buf integer
----@param change fun()
-function M.interrupt(buf, change)
-  local mode = buf == api.nvim_get_current_buf() and fn.mode() or ''
-  local is_select_mode = mode == 's' or mode == 'S' or mode == CTRL_S
+---@param changes hashline.Splice
+---@param moves hashline.Move[]
+function M.interrupt(buf, changes, moves)
+  local completing = buf == api.nvim_get_current_buf() and fn.complete_info({ 'mode' }).mode ~= ''
+  local cursor = api.nvim_win_get_cursor(0)
+  local restore = places.keep(buf, changes.steps, moves)
   break_undo(buf)
-  if is_select_mode or mode == 'v' or mode == 'V' or mode == CTRL_V then
-    with_selection(change, is_select_mode)
-  elseif (mode == 'i' or mode == 'R') and fn.complete_info({ 'mode' }).mode ~= '' then
-    without_completion(change)
-  else
-    change()
+  splice.apply(buf, changes)
+  restore()
+  if completing and not vim.deep_equal(cursor, api.nvim_win_get_cursor(0)) then
+    -- Its next step would delete back to its old position, so it ends here and keeps its text.
+    fn.complete(fn.col('.'), {})
   end
   break_undo(buf)
 end

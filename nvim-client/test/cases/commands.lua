@@ -19,11 +19,11 @@ end
 test('completes subcommands, and names them after a wrong one', function()
   local editor = kit.start()
   local complete = 'return vim.fn.getcompletion(..., "cmdline")'
-  equal({ 'apply', 'copy', 'goto', 'restart', 'toggle' }, editor:lua(complete, 'Hashline '))
-  equal({ 'copy' }, editor:lua(complete, '1Hashline c'))
+  equal({ 'restart', 'revert' }, editor:lua(complete, 'Hashline! re'))
+  equal({ 'copy' }, editor:lua(complete, '1Hashline co'))
   equal({}, editor:lua(complete, 'Hashline goto '))
   editor:type(':Hashline nonsense<CR>')
-  contains(editor:messages(), 'apply, copy, goto')
+  contains(editor:messages(), 'apply, changes, copy')
 end)
 
 test('copies the selection with its anchors', function()
@@ -101,6 +101,40 @@ test('the API greps unsaved text and calls back', function()
   editor:expect(true, 'return found ~= nil')
   contains(editor:lua('return found'), 'needle unsaved')
   contains(editor:lua('return found'), 'needle on disk')
+end)
+
+test('the API reads a block, lists files, and patches many at once', function()
+  local editor = kit.editing('a.go', 'package p\n\nfunc A() {\n\twrap()\n}\n\nfunc B() {}\n')
+  editor:write('b.go', 'package p\n\nvar _ = wrap\n')
+  editor:type('Go// wrap<Esc>4G^ve')
+  local outline = editor:call('read', { outline = true }).text
+  assert(outline:find('func B') and not outline:find('wrap%('), outline)
+  local block = editor:call('read', { anchor = editor:anchors()[3] }).text
+  equal({ 'func A() {', '\twrap()', '}' }, kit.texts(block))
+  assert(editor:call('files').text:find('a%.go[^\n]*unsaved'), 'not marked')
+  contains(editor:call('grep', { pattern = 'var', filesOnly = true }).text, 'b.go')
+
+  local edits = { { op = 'replace_text', oldText = 'wrap', newText = 'fold', all = true } }
+  editor:call('apply', { glob = '*.go', edits = edits, why = 'a better name' })
+  equal({ '// fold', 'package p\n\nvar _ = fold\n' }, { editor:lines()[8], editor:disk('b.go') })
+  editor:call('apply', { undo = true })
+  equal({ '// wrap', 'package p\n\nvar _ = wrap\n' }, { editor:lines()[8], editor:disk('b.go') })
+end)
+
+test('the server is told where the person is, also from a terminal beside the file', function()
+  local editor = kit.editing('a.txt', 'one\né two\n\nfour\n')
+  for _, case in ipairs({
+    { 'jw', { 1, 3, 1, 3 } },
+    { 'vb', { 1, 0, 1, 4 } },
+    { '<Esc>Vjj', { 1, 0, 3, 4 } },
+    { '<Esc>gg:new | terminal<CR>', { 0, 0, 0, 0 } },
+  }) do
+    editor:type(case[1])
+    local answer = editor:lua('return vim.lsp.get_clients()[1].handlers["hashline/cursor"]()')
+    local from, to = answer.selection.start, answer.selection['end']
+    equal(case[2], { from.line, from.character, to.line, to.character }, case[1])
+    contains(answer.uri, '/a.txt')
+  end
 end)
 
 test('the example in the help works', function()

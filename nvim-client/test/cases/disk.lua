@@ -62,6 +62,45 @@ test('the ends of a file come out right', function()
   end
 end)
 
+test('a patch can add the final newline and take it away', function()
+  for _, option in ipairs({ 'fixendofline', 'nofixendofline' }) do
+    local editor = kit.editing('a.txt', 'a\nb', { init = ('vim.cmd("set %s")'):format(option) })
+    for _, step in ipairs({ { 'b', 'b\n' }, { 'b\n', 'b' }, { 'b', 'c' }, { 'c', 'c\nd\n' } }) do
+      editor:agent_read('a.txt')
+      editor:agent_apply(
+        'a.txt',
+        { { op = 'replace_text', oldText = step[1], newText = step[2] } },
+        '--save'
+      )
+      equal({ 'a\n' .. step[2], false }, { editor:disk('a.txt'), modified(editor) })
+    end
+  end
+end)
+
+test('a buffer is saved into a folder that does not exist yet', function()
+  local editor = kit.editing('new/deep/a.txt')
+  editor:agent_apply('new/deep/a.txt', { { op = 'insert_after', anchor = 'EOF', lines = { 'x' } } })
+  equal('x\n', editor:disk('new/deep/a.txt'))
+end)
+
+test('a save that runs out of room leaves the file whole, and says so', function()
+  -- Past this limit of 50 KB a write fails, as on a full disk.
+  local wrapper = { 'sh', '-c', 'ulimit -f 100; exec "$@"', 'sh' }
+  for _, options in ipairs({ 'writebackup', 'nowritebackup', 'backupcopy=yes' }) do
+    local text = kit.numbered(2000)
+    local editor = kit.editing('a.txt', text, { wrapper = wrapper, args = { '+set ' .. options } })
+    editor:lua('vim.uv.new_signal():start("sigxfsz", function() end)')
+    editor:lua('vim.fn.setline(1, ("x"):rep(100000))')
+    local done = editor:agent({ 'apply', 'a.txt', '--save' })
+    contains(done.stdout .. done.stderr, 'E514')
+    equal({ text, true }, { editor:disk('a.txt'), modified(editor) })
+    equal({ '.git', 'a.txt' }, vim.fn.readdir(editor.root))
+    editor:lua('vim.fn.setline(1, "short")')
+    editor:agent_apply('a.txt', nil, '--save')
+    equal('short', editor:disk('a.txt'):sub(1, 5))
+  end
+end)
+
 test("a final newline added by the person's :write stays", function()
   local editor = kit.editing('a.txt', 'a\nb')
   editor:type(':silent write<CR>')
@@ -72,8 +111,8 @@ end)
 test('unsaved work is saved only on request', function()
   local editor = kit.editing('a.txt', 'a\nb\n')
   editor:type('Ax<Esc>')
-  contains(patch_line(editor, 'a.txt', 2, 'first').text, 'save')
-  equal({ 'a\nb\n', true }, { editor:disk('a.txt'), modified(editor) })
+  patch_line(editor, 'a.txt', 2, 'first')
+  equal({ 'a\nfirst\n', true }, { editor:disk('a.txt'), modified(editor) })
   patch_line(editor, 'a.txt', 2, 'second', '--save')
   equal({ 'ax\nsecond\n', false }, { editor:disk('a.txt'), modified(editor) })
 end)
@@ -92,9 +131,8 @@ test('a file changed on disk is not overwritten, but one only touched is', funct
   local editor = kit.editing('a.txt', 'a\nb\n')
   editor:type('Ax<Esc>')
   editor:write('a.txt', 'A\nB\n')
-  contains(patch_line(editor, 'a.txt', 2, 'first', '--save').text, 'changed on disk')
+  contains(editor:agent({ 'apply', 'a.txt', '--save' }).stderr, 'E_NOT_SAVED')
   equal('A\nB\n', editor:disk('a.txt'))
-  equal({ 'ax', 'first' }, editor:lines())
 
   editor:write('a.txt', 'a\nb\n')
   vim.uv.fs_utime(editor.root .. '/a.txt', os.time() + 60, os.time() + 60)
@@ -102,13 +140,23 @@ test('a file changed on disk is not overwritten, but one only touched is', funct
   equal('ax\nsecond\n', editor:disk('a.txt'))
 end)
 
-test('a file that autocommands decode is not saved without them', function()
+test('the text that autocommands decode from a file is kept from agents', function()
   local editor =
-    kit.editing('a.enc', 'nop\n', { init = 'vim.cmd("au BufReadPost *.enc normal! g??")' })
-  equal({ 'abc' }, editor:lines())
-  editor:type('ounsaved<Esc>')
-  patch_line(editor, 'a.enc', 1, 'plain', '--save')
-  equal('nop\n', editor:disk('a.enc'))
+    kit.start({ init = 'vim.cmd("au BufReadPost *.enc exe \'normal! g??\' | set nomodified")' })
+  editor:write('a.enc', 'nop\n')
+  editor:type(':silent edit a.enc<CR>ounsaved<Esc>')
+  equal({ 'abc', 'unsaved' }, editor:lines())
+  contains(select(2, editor:try('read')).message, 'autocommands decode')
+  equal({ 'nop' }, kit.texts(select(2, editor:agent_read('a.enc')).text))
+end)
+
+test('a compressed file is written as ever', function()
+  local editor = kit.editing('a.txt', 'a\n')
+  editor:shell('echo packed | gzip > b.gz')
+  editor:type(':silent edit b.gz<CR>Ax<Esc>:silent write<CR>Ay<Esc>:silent write<CR>')
+  contains(select(2, editor:try('read')).message, 'autocommands decode')
+  editor:lua('vim.v.errmsg = ""') -- Neovim's gzip plugin leaves one behind.
+  editor:shell('test "$(gzip -dc b.gz)" = packedxy')
 end)
 
 test("text that the file's encoding cannot hold is not saved", function()
@@ -127,7 +175,9 @@ test('bytes that are not UTF-8 survive in the buffer', function()
   local _, err =
     editor:try('apply', { edits = { { op = 'move', anchor = anchors[1], to = 'EOF' } } })
   assert(err or editor:lines()[2] == 'a\255\254 z!', 'the move changed the bytes')
-  editor:call('apply', { edits = replace(anchors[2], 'new'), save = true })
+  editor:call('apply', { edits = replace(anchors[2], 'new') })
+  editor:type(':silent write<CR>')
+  editor:expect(false, 'return vim.bo.modified')
   contains(editor:disk('a.txt'), 'a\255\254 z!\n')
 end)
 

@@ -16,7 +16,11 @@ local function push(editor, files, deadline)
     }
   end
   return editor:lua(
-    'return vim.lsp.get_clients({ name = "hashline" })[1].handlers["workspace/applyEdit"](nil, ...)',
+    [[local handler = vim.lsp.get_clients({ name = 'hashline' })[1].handlers['workspace/applyEdit']
+      local params, answer = ..., nil
+      coroutine.wrap(function() answer = handler(nil, params) end)()
+      vim.wait(30000, function() return answer ~= nil end, 1)
+      return answer]],
     { edit = { documentChanges = changes }, deadline = deadline }
   )
 end
@@ -33,7 +37,7 @@ test('an agent outside reads and patches unsaved text, and one undo takes it bac
   })
   equal('editor', result.source)
   equal({ 'later', 'unsaved', 'ONE', 'two', 'three', 'four' }, editor:lines())
-  equal('one\ntwo\nthree\n', editor:disk('a.txt'))
+  equal('ONE\ntwo\nthree\nfour\n', editor:disk('a.txt'))
   equal('', editor:messages() .. editor:lua('return vim.fn.execute("messages")'))
   editor:type('u')
   equal({ 'later', 'unsaved', 'one', 'two', 'three' }, editor:lines())
@@ -141,7 +145,7 @@ test('changed lines flash, then stop', function()
     kit.editing('a.txt', kit.numbered(5), { init = 'vim.g.hashline = { flash = 300 }' })
   editor:lua([[
     function _G.flashes()
-      local marks = vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })
+      local marks = vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace('hashline.flash'), 0, -1, { details = true })
       return vim.tbl_map(function(mark) return { mark[2], mark[4].end_row, mark[4].hl_group } end, marks)
     end
     vim.api.nvim_set_decoration_provider(vim.api.nvim_create_namespace('watch'), {

@@ -26,6 +26,8 @@ local KEYS = {
 
 -- Pushes a patch, and checks the buffer against the same change made to a list.
 local function patch(editor, step)
+  -- A blank last line with no ending is no line to an agent, which the list here cannot show.
+  editor:lua('vim.bo.endofline = vim.bo.endofline or vim.fn.getline("$"):find("^\\r?$") ~= nil')
   local anchors = editor:anchors() or {}
   local lines = #anchors > 0 and kit.without_cr(editor:lines()) or {}
   local new = { 'p' .. step .. '😀', 'aa' }
@@ -99,10 +101,12 @@ test('stays in step through a new name and a new line ending', function()
   equal('disk', select(2, editor:agent_read('a.txt')).source)
 end)
 
-test('a blank last line is sent, though the file had no final newline', function()
+test('a line that is opened after the last one is sent, though that had no ending', function()
   local editor = kit.editing('a.txt', 'one')
   editor:type('o<Esc>:Hashline restart<CR>')
   kit.in_step(editor)
+  editor:type('itwo<Esc>')
+  equal({ 'one', 'two' }, kit.texts(editor:call('read').text))
 end)
 
 test('a closed buffer is left to the disk', function()
