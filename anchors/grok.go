@@ -18,23 +18,16 @@ const (
 
 var grokDigest = document.Digest{Sum: grokHash}
 
-// plainSpace maps ASCII whitespace to a space, and other bytes to themselves. A branch for that would be mispredicted at every word.
-var plainSpace = func() (table [256]byte) {
-	for c := range table {
-		table[c] = byte(c)
-	}
-	table['\t'], table['\n'], table['\f'], table['\r'] = ' ', ' ', ' ', ' '
-	return table
-}()
-
 func grokHash(text string) uint32 {
-	sum, lastTwo := uint32(fnvOffset), uint16(0)
-	text = strings.TrimSpace(text)
-	for i := range len(text) {
-		c := plainSpace[text[i]]
-		if lastTwo = lastTwo<<8 | uint16(c); lastTwo != ' '<<8|' ' {
+	sum, previous := uint32(fnvOffset), byte(0)
+	for _, c := range []byte(strings.TrimSpace(text)) {
+		if c == '\t' || c == '\n' || c == '\f' || c == '\r' {
+			c = ' '
+		}
+		if c != ' ' || previous != ' ' {
 			sum = fold(sum, uint32(c))
 		}
+		previous = c
 	}
 	return sum
 }

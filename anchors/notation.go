@@ -1,7 +1,6 @@
 package anchors
 
 import (
-	"encoding/binary"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,11 +31,12 @@ type grepStyle struct {
 	afterPath, gap, end string
 }
 
-// appendTag writes all eight bytes at once, and keeps those that are letters.
 func (n *Notation) appendTag(dst []byte, tag Tag) []byte {
-	dst = binary.LittleEndian.AppendUint64(dst, uint64(tag))[:len(dst)+n.letters]
-	if n.parts == 2 {
-		dst = binary.LittleEndian.AppendUint64(append(dst, ':'), uint64(tag)>>(8*n.letters))[:len(dst)+1+n.letters]
+	for i := range n.letters * n.parts {
+		if i == n.letters {
+			dst = append(dst, ':')
+		}
+		dst = append(dst, byte(tag>>(8*i)))
 	}
 	return dst
 }
@@ -76,7 +76,7 @@ func (n *Notation) RowSize(number int, text string) int {
 // appendBlock writes rows in one style, except those of a search's matching lines.
 func (n *Notation) appendBlock(dst []byte, d *document.Document, block Block, usual rowStyle, matches []int) []byte {
 	to := block.From + len(block.Tags)
-	number, width := strconv.AppendInt(make([]byte, 0, 24), int64(block.From), 10), 0
+	width := 0
 	if n.padNumbers {
 		width = Digits(to)
 	}
@@ -87,40 +87,19 @@ func (n *Notation) appendBlock(dst []byte, d *document.Document, block Block, us
 				style = &n.grep.match
 			}
 		}
-		number = increment(number)
-		dst = appendShort(dst, style.prefix)
-		for range width - len(number) {
+		dst = append(dst, style.prefix...)
+		for i := Digits(index + 1); i < width; i++ {
 			dst = append(dst, ' ')
 		}
-		dst = n.appendTag(appendShort(appendShort(dst, number), n.infix), block.Tags[index-block.From])
+		dst = n.AppendAnchor(dst, Anchor{Number: index + 1, Tag: block.Tags[index-block.From]})
 		kept, clipped := Clip(line.Text)
-		dst = append(appendShort(dst, style.separator), kept...)
+		dst = append(append(dst, style.separator...), kept...)
 		if clipped {
 			dst = append(dst, clipNote(len(line.Text)-len(kept))...)
 		}
 		dst = append(dst, '\n')
 	}
 	return dst
-}
-
-// appendShort is append without the call that would take longer than copying a few bytes.
-func appendShort[Text string | []byte](dst []byte, text Text) []byte {
-	for i := range len(text) {
-		dst = append(dst, text[i])
-	}
-	return dst
-}
-
-// increment adds one to a decimal number in place.
-func increment(digits []byte) []byte {
-	for i := len(digits) - 1; i >= 0; i-- {
-		if digits[i]++; digits[i] <= '9' {
-			return digits
-		}
-		digits[i] = '0'
-	}
-	digits[0] = '1'
-	return append(digits, '0')
 }
 
 // Block is neighbouring rows: a line, counted from 0, and the tags from there on.

@@ -69,7 +69,8 @@ func (n *Notation) scan(text string) (anchor Anchor, rest string, err error) {
 	number, rest := cutRun(text, digits)
 	if n.infix != "" {
 		var found bool
-		if rest, found = strings.CutPrefix(strings.TrimLeft(rest, " \t"), n.infix); !found && number != "" {
+		rest, found = strings.CutPrefix(strings.TrimLeft(rest, " \t"), n.infix)
+		if !found && number != "" {
 			return anchor, "", errShape
 		}
 		rest = strings.TrimLeft(rest, " \t")
@@ -79,7 +80,8 @@ func (n *Notation) scan(text string) (anchor Anchor, rest string, err error) {
 			rest = strings.TrimPrefix(rest, ":")
 		}
 		var letters string
-		if letters, rest = cutRun(rest, n.alphabet); len(letters) != n.letters {
+		letters, rest = cutRun(rest, n.alphabet)
+		if len(letters) != n.letters {
 			return anchor, "", errShape
 		}
 		for i := range n.letters {
@@ -91,7 +93,8 @@ func (n *Notation) scan(text string) (anchor Anchor, rest string, err error) {
 		if err != nil {
 			return anchor, "", errShape
 		}
-		if anchor.Number = int(value); value == 0 {
+		anchor.Number = int(value)
+		if value == 0 {
 			return anchor, "", errZero
 		}
 	}

@@ -35,7 +35,8 @@ func TestVectors(t *testing.T) {
 			}
 		}
 		data, err := os.ReadFile("../testdata/vectors/" + name)
-		if err = errors.Join(err, json.Unmarshal(data, &file)); err != nil || len(file.Cases) == 0 {
+		err = errors.Join(err, json.Unmarshal(data, &file))
+		if err != nil || len(file.Cases) == 0 {
 			t.Fatal(name, err)
 		}
 		for _, c := range file.Cases {

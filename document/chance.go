@@ -19,7 +19,8 @@ func (a *aligner) dropIslands(before, after []item) {
 	open, islands := stretch{}, false
 	var end int
 	for start := 0; start < len(after); start = end {
-		if end = start + 1; a.matches[start] < 0 {
+		end = start + 1
+		if a.matches[start] < 0 {
 			continue
 		}
 		for end < len(after) && a.matches[end] == a.matches[end-1]+1 {

@@ -181,11 +181,13 @@ func TestPositionsAreClamped(t *testing.T) {
 	if err != nil || d.String() != "a!\r\nb" {
 		t.Errorf("got %q, %v", d, err)
 	}
-	if d, err = d.Change(Position{1, 0}, Position{99, 0}, "", UTF16); err != nil || d.String() != "a!\r\n" {
+	d, err = d.Change(Position{1, 0}, Position{99, 0}, "", UTF16)
+	if err != nil || d.String() != "a!\r\n" {
 		t.Errorf("got %q, %v", d, err)
 	}
 	for _, span := range [][2]Position{{{9, 0}, {9, 0}}, {{1, 0}, {0, 0}}, {{0, -1}, {0, 0}}} {
-		if _, err = d.Change(span[0], span[1], "x", UTF16); !errors.Is(err, ErrOutOfStep) {
+		_, err = d.Change(span[0], span[1], "x", UTF16)
+		if !errors.Is(err, ErrOutOfStep) {
 			t.Errorf("%v: got %v", span, err)
 		}
 	}
@@ -196,7 +198,8 @@ func TestVimDialect(t *testing.T) {
 	if d.Len() != 3 || d.String() != "a\r\nx\ry\nb\n" {
 		t.Fatalf("got %d lines in %q", d.Len(), d)
 	}
-	if d, _ = d.Change(Position{0, 2}, Position{0, 2}, "!", UTF8); d.String() != "a\r!\nx\ry\nb\n" {
+	d, _ = d.Change(Position{0, 2}, Position{0, 2}, "!", UTF8)
+	if d.String() != "a\r!\nx\ry\nb\n" {
 		t.Errorf("typing after a CR gave %q", d)
 	}
 	if n := New("\n", Vim).Len(); n != 0 {

@@ -4,7 +4,7 @@ import "slices"
 
 // keptPerChanged is how many lines of a block must stay for each one that goes, if the block is to count as the same
 // although its header has changed.
-const keptPerChanged = 4
+const keptPerChanged = 12
 
 // ownerCheck applies rule 6: a line does not pass from one block to another.
 type ownerCheck struct {

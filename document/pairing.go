@@ -191,7 +191,8 @@ func inWord(b byte) bool {
 
 func tokens(text string, wordsOnly bool) iter.Seq[token] {
 	return func(yield func(token) bool) {
-		for start, end := 0, 0; start < len(text); start = end {
+		var end int
+		for start := 0; start < len(text); start = end {
 			end = start + 1
 			word := inWord(text[start])
 			for word && end < len(text) && inWord(text[end]) {

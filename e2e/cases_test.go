@@ -279,7 +279,8 @@ func direct[Params, Result any](t testing.TB, request func(context.Context, work
 	must(t, err)
 	var answer any
 	params := new(Params)
-	if err = api.Decode(data, params); err == nil {
+	err = api.Decode(data, params)
+	if err == nil {
 		answer, err = request(t.Context(), workspace.Caller{Agent: true}, params)
 	}
 	if refusal, refused := errors.AsType[*edits.Refusal](err); refused {

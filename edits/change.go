@@ -17,7 +17,7 @@ type Change struct {
 	// Replaced counts the matches that replace_text replaced.
 	Replaced int
 
-	// Three lists of hunks give the same text. See [claim] for hunks and spliced; claimed is the ops' whole ranges,
+	// Three lists of hunks give the same text. See the type claim for hunks and spliced; claimed is the ops' whole ranges,
 	// in which lines are paired best for an editor.
 	hunks, spliced, claimed []document.Hunk
 	finalNewline            bool
@@ -28,6 +28,7 @@ type Change struct {
 	scheme anchors.Scheme
 	text   []byte
 	blocks []anchors.Block
+	listed bool // the rows are a list of changed lines, with no context
 	cut    bool // some changed lines are not shown, and the reply says so
 
 	// What the session's memory learns when the change lands.

@@ -44,6 +44,7 @@ func (p *planner) report(c *Change, room *page) {
 		c.chooseRows(first, nil, false, room)
 		return
 	}
+	c.listed = !slices.ContainsFunc(p.Ops, func(op Op) bool { return !op.All })
 	spans, cut := p.changedRows(c.After)
 	c.chooseRows(first, spans, cut, room)
 }
@@ -116,7 +117,11 @@ func (c *Change) chooseRows(first, spans []span, cut bool, room *page) {
 // AppendReport appends the warnings, what the ops covered, and the changed rows with their context.
 // The reports of one patch's changes fit in a page together.
 func (c *Change) AppendReport(text []byte) []byte {
-	text = Reader{Doc: c.After, Scheme: c.scheme}.appendBlocks(append(text, c.text...), c.blocks)
+	between := leftOutMark
+	if c.listed {
+		between = ""
+	}
+	text = Reader{Doc: c.After, Scheme: c.scheme}.appendBlocks(append(text, c.text...), c.blocks, between)
 	if c.cut {
 		text = append(text, notAllShown...)
 	}

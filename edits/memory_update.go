@@ -62,6 +62,9 @@ func (r Reader) rememberReply(blocks []anchors.Block, tickets []ticket) {
 	}
 }
 
+// rememberWholeLine notes that the session has read the part of a line that its row clips.
+func (r Reader) rememberWholeLine(id document.ID) { r.Memory.show(id, r.Now).flags |= knownInFull }
+
 // Landed tells the session's memory that the change is in the file. doc has the text of After, and now is from its Look.
 // The memory may be nil.
 func (c *Change) Landed(doc *document.Document, now document.Time, memory *Memory) {

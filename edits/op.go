@@ -25,7 +25,7 @@ const (
 	RenameSymbol Kind = "rename_symbol"
 )
 
-// BlockEnd, as an op's End, stands for the last line of the block that starts on its anchor.
+// BlockEnd stands in an op's End for the last line of the block that starts on its anchor.
 const BlockEnd = "block"
 
 // The places that stand for an anchor in an insert, and in a move's destination.
@@ -77,7 +77,8 @@ func CanCreate(ops []Op) bool {
 
 // edgeOf returns BOF or EOF if an anchor is a spelling of one, and otherwise "".
 func edgeOf(anchor string) string {
-	switch anchor = strings.TrimSpace(anchor); {
+	anchor = strings.TrimSpace(anchor)
+	switch {
 	case strings.EqualFold(anchor, BOF), anchor == "0:":
 		return BOF
 	case strings.EqualFold(anchor, EOF):

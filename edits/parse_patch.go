@@ -128,7 +128,8 @@ func (p *parser) startOp(line string) error {
 	if !known {
 		return p.fail(p.number, `expected an op ("+", "<", "-" or "=" in column one) or "~" before a line of text, not %.40q`, line)
 	}
-	if p.count++; p.count > MaxOps {
+	p.count++
+	if p.count > MaxOps {
 		return p.fail(p.number, "expected at most %d ops", MaxOps)
 	}
 	op := Op{Kind: kind, Anchor: strings.TrimSpace(line[1:]), sourceLine: p.number}
@@ -157,7 +158,7 @@ func (p *parser) splitRange(text string) (anchor, end string) {
 		}
 		at += next
 		// An anchor is short, and looking no further keeps a long line of dots linear.
-		if _, _, err := p.notation.Parse(text[at+2 : min(len(text), at+64)]); err == nil {
+		if _, _, err := p.notation.Parse(text[at+2 : min(len(text), at+64)]); err == nil || strings.TrimRight(text[at+2:min(len(text), at+64)], " ") == BlockEnd {
 			return text[:at], text[at+2:]
 		}
 	}

@@ -38,7 +38,8 @@ func countPieces(data []byte) (count int) {
 		}
 		if token.Kind() == '"' {
 			text := token.String()
-			if count += strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n"); startsLikeJSON(text) {
+			count += strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
+			if startsLikeJSON(text) {
 				count += countPieces([]byte(text))
 			}
 		}

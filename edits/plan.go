@@ -22,6 +22,8 @@ type File struct {
 	DryRun bool
 	// ASCIIOnly says that the file is in an unknown legacy encoding, so new text beyond ASCII is refused.
 	ASCIIOnly bool
+	// EndsFirstText says that the first lines to go into an empty Doc get a final newline, as in a new buffer of Vim.
+	EndsFirstText bool
 	// Optional says that a glob matched the file, so it is no fault if replace_text finds nothing in it.
 	Optional bool
 }
@@ -157,7 +159,8 @@ type soundName struct {
 func newPlanner(file File) *planner {
 	p := &planner{
 		File: file, known: knowledge{Reader: file.Reader}, digest: newHasher("patch").ops(file.Ops...).sum(),
-		ownOps: len(file.Ops), budget: 4*file.Doc.Len() + MaxPieces, finalNewline: file.Missing || file.Doc.FinalNewline(),
+		ownOps: len(file.Ops), budget: 4*file.Doc.Len() + MaxPieces,
+		finalNewline: file.Missing || file.Doc.FinalNewline() || file.EndsFirstText && file.Doc.Len() == 0,
 	}
 	p.Ops = slices.Clip(p.Ops)
 	p.gatherEvidence()

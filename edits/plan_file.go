@@ -37,7 +37,7 @@ func (p *planner) write(op *Op) {
 	}
 	places := p.known.unseen(-1, all.to, 0)
 	if !p.leavesAlone(c, places) {
-		p.refuseWrite("write would replace text that someone has changed since it was read.", places)
+		p.refuseWrite("write would replace text that has changed since it was read.", places)
 	} else if places := p.bringsBack(c, span{-1, all.to + 1}, age); len(places) > 0 {
 		p.refuseWrite("write would bring back text that someone has changed or removed.", places)
 	}

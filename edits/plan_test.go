@@ -134,3 +134,11 @@ func TestFindNameTakesAWholeWordOfAKnownLine(t *testing.T) {
 		t.Errorf("got %d, %d, %v", line, column, err)
 	}
 }
+
+func TestTheFirstTextOfAVimBufferEndsInANewline(t *testing.T) {
+	f := fileOf("f", "", Op{Kind: InsertAfter, Anchor: EOF, Lines: []string{"x"}})
+	f.EndsFirstText = true
+	if changes, _ := land(t, []File{f}); changes[0].After.String() != "x\n" {
+		t.Errorf("got %q", changes[0].After)
+	}
+}

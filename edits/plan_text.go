@@ -137,7 +137,7 @@ func (p *planner) checkMatchCount(op *Op, scope lineRange, matches []match) bool
 		if scope.len() > 1 {
 			where = "lines " + p.name(scope.from) + " to " + p.name(scope.to-1)
 		}
-		p.showRange(scope.span.widen(contextLines, p.Doc), nil)
+		p.showRange(scope.widen(contextLines, p.Doc), nil)
 	}
 	if len(matches) == 0 {
 		if op.Word {

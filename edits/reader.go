@@ -126,7 +126,7 @@ func (r Reader) ReadColumn(line, column int) ([]byte, error) {
 		return fmt.Appendf(text, "[The page ends here. Go on with column %d.]\n", end+1), nil
 	}
 	if column <= anchors.ClipAt {
-		r.Memory.show(whole.ID(), r.Now).flags |= knownInFull
+		r.rememberWholeLine(whole.ID())
 	}
 	return text, nil
 }
@@ -151,11 +151,14 @@ func (r Reader) name(line int) string {
 	return r.Scheme.Notation().Format(anchors.Of(r.Scheme, r.Doc, line))
 }
 
-// appendBlocks appends the rows of several blocks, with "..." where lines are left out.
-func (r Reader) appendBlocks(text []byte, blocks []anchors.Block) []byte {
+// leftOutMark stands between rows where lines are left out.
+const leftOutMark = "...\n"
+
+// appendBlocks appends the rows of several blocks, with a mark between any two.
+func (r Reader) appendBlocks(text []byte, blocks []anchors.Block, between string) []byte {
 	for i, block := range blocks {
 		if i > 0 {
-			text = append(text, "...\n"...)
+			text = append(text, between...)
 		}
 		text = r.Scheme.Notation().AppendRows(text, r.Doc, block.From, block.Tags)
 	}

@@ -22,7 +22,7 @@ const (
 func refuseAll(planners []*planner) *Refusal {
 	var all []*fault
 	var details strings.Builder
-	room, readsNeeded, leftOut := newPage(), false, 0
+	room, readsNeeded, skipped := newPage(), false, 0
 	room.spend(closingBytes)
 	for _, p := range planners {
 		if !p.faulty() {
@@ -35,12 +35,12 @@ func refuseAll(planners []*planner) *Refusal {
 			text = "In " + p.Path + ":\n" + text
 		}
 		if !room.spend(len(text)) && details.Len() > 0 {
-			leftOut++
+			skipped++
 			continue
 		}
 		details.WriteString(text)
 		blocks, reads := p.chooseRows(room)
-		details.Write(p.appendBlocks(nil, blocks))
+		details.Write(p.appendBlocks(nil, blocks, leftOutMark))
 		for _, s := range reads {
 			line := fmt.Sprintf("Too long to show here: read with offset %d and limit %d.\n", s.from+1, s.len())
 			room.spend(len(line))
@@ -49,8 +49,8 @@ func refuseAll(planners []*planner) *Refusal {
 		readsNeeded = readsNeeded || len(reads) > 0
 		p.rememberReply(blocks, p.ticketsFor(blocks))
 	}
-	if leftOut > 0 {
-		fmt.Fprintf(&details, "There is no room for the faults in %s more. Send fewer files at a time.\n", plural(leftOut, "file"))
+	if skipped > 0 {
+		fmt.Fprintf(&details, "There is no room for the faults in %s more. Send fewer files at a time.\n", plural(skipped, "file"))
 	}
 	return refuseFor(all, details.String(), readsNeeded)
 }
