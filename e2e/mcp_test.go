@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.lsp.dev/uri"
 
 	"hashline-ls/anchors"
 )
@@ -89,7 +92,7 @@ func TestOptionsTakeToolsAway(t *testing.T) {
 	listed, err := newProject(t).agent("--grep=false", "--replaceText=false").ListTools(t.Context(), nil)
 	must(t, err)
 	all, _ := json.Marshal(listed.Tools)
-	same(t, len(listed.Tools) == 2 && !strings.Contains(string(all), "replace_text"), true)
+	same(t, len(listed.Tools) == 4 && !strings.Contains(string(all), "replace_text"), true)
 }
 
 func TestAgentOnDisk(t *testing.T) {
@@ -119,7 +122,7 @@ func TestBadLinesAndAnEarlyEndOfInput(t *testing.T) {
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"hashline_edit","arguments":{"path":"a.txt","edits":{"op":"append","lines":"b"}}}}`)
 	replies, err := server.Output()
 	must(t, err)
-	contains(t, string(replies), `"id":null,"error":{"code":-32700`, `"id":7,"error":{"code":-32600`, "Patched a.txt")
+	contains(t, string(replies), `{"jsonrpc":"2.0","error":{"code":-32700`, `"id":7,"error":{"code":-32600`, "Patched a.txt")
 	same(t, readFile(t, path), "a\nb\n")
 }
 
@@ -182,6 +185,78 @@ func TestEightAgentsAndATypist(t *testing.T) {
 			same(t, slices.Equal(slices.Sorted(slices.Values(lines)), slices.Sorted(slices.Values(want))), true)
 			left, _ := os.ReadDir(p.root)
 			same(t, len(left), 1)
+		})
+	}
+}
+
+func TestToolsAreFewAndSmall(t *testing.T) {
+	p := newProject(t)
+	listed, err := p.agent().ListTools(t.Context(), nil)
+	must(t, err)
+	var printed mcp.ListToolsResult
+	must(t, json.Unmarshal([]byte(output(t, p.command("tools"))), &printed))
+	same(t, len(listed.Tools), 5)
+	same(t, len(printed.Tools), 5)
+	size := 0
+	for _, tool := range printed.Tools {
+		same(t, slices.ContainsFunc(listed.Tools, func(other *mcp.Tool) bool { return reflect.DeepEqual(tool, other) }), true)
+		schema, _ := json.Marshal(tool.InputSchema)
+		if tool.Name != "hashline_lookup" {
+			size += len(tool.Description) + len(schema)
+		}
+	}
+	if size > 6000 {
+		t.Errorf("read, grep, files and edit take %d bytes", size)
+	}
+}
+
+// A field that is advertised and then refused as unknown would fail every model that uses it.
+func TestEveryAdvertisedFieldIsKnown(t *testing.T) {
+	a := newProject(t).agent()
+	listed, err := a.ListTools(t.Context(), nil)
+	must(t, err)
+	var sample func(schema object) any
+	sample = func(schema object) any {
+		switch schema["type"] {
+		case "object":
+			value := object{}
+			for name, property := range schema["properties"].(object) {
+				value[name] = sample(property.(object))
+			}
+			return value
+		case "array":
+			return []any{sample(schema["items"].(object))}
+		}
+		return map[any]any{"string": "x", "integer": 1, "boolean": false}[schema["type"]]
+	}
+	for _, tool := range listed.Tools {
+		name, arguments := strings.TrimPrefix(tool.Name, "hashline_"), sample(tool.InputSchema.(object)).(object)
+		arguments["wait_for_previous"] = true
+		if reply := a.use(name, arguments).Text; strings.Contains(reply, "malformed") {
+			t.Errorf("%s: %s", name, reply)
+		}
+		arguments["pth"] = "x"
+		contains(t, a.use(name, arguments).Text, "malformed", "pth")
+	}
+}
+
+func TestTheClientsFoldersAreTheWorkspace(t *testing.T) {
+	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
+		t.Run(revision, func(t *testing.T) {
+			p := newProject(t)
+			p.write("a.txt", "main\n")
+			first, second := &mcp.Root{URI: string(uri.File(filepath.Dir(p.write("one/a.txt", "first\n"))))}, &mcp.Root{URI: string(uri.File(filepath.Dir(p.write("two 2/a.txt", "second\n"))))}
+			client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
+			client.AddRoots(first)
+			session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: p.command("mcp")}, &mcp.ClientSessionOptions{ProtocolVersion: revision})
+			must(t, err)
+			defer func() { _ = session.Close() }()
+			a := &mcpAgent{t, session}
+			contains(t, a.read("a.txt"), "first")
+			same(t, a.use("read", object{"path": "../a.txt"}).Code, "E_OUTSIDE_WORKSPACE")
+			client.AddRoots(second)
+			client.RemoveRoots(first.URI)
+			contains(t, a.read("a.txt"), "second")
 		})
 	}
 }

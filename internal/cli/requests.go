@@ -16,6 +16,7 @@ import (
 	"hashline-ls/internal/api"
 	"hashline-ls/internal/config"
 	"hashline-ls/internal/disk"
+	"hashline-ls/internal/hosts"
 	"hashline-ls/internal/workspace"
 )
 
@@ -132,12 +133,16 @@ var applyCommand = command{
 	},
 }
 
-// caller is the same for every command, so one's read serves another's patch.
+// caller is the same for every command from one shell, so one's read serves another's patch.
 func (run *invocation) caller() workspace.Caller {
-	return workspace.Caller{
-		Session: cmp.Or(run.session, "command line in "+run.root), Shared: run.session == "", Agent: true,
-		Author: cmp.Or(run.session, "the command line"), Unpaged: true,
+	caller := hosts.FromShell(workspace.Caller{
+		Session: "command line in " + run.root, Shared: true, Agent: true, Author: cmp.Or(run.session, "the command line"),
+		Unpaged: true, Dir: run.dir, Roots: []string{run.root},
+	})
+	if run.session != "" {
+		caller.Session, caller.Shared = run.session, false
 	}
+	return caller
 }
 
 // readPatch takes standard input as ops, as the patch language, or as a whole request.

@@ -16,8 +16,10 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"hashline-ls/internal/disk"
+	"hashline-ls/internal/hosts"
 	"hashline-ls/internal/mcpserver"
 	"hashline-ls/internal/state"
+	"hashline-ls/internal/workspace"
 	"hashline-ls/lsp"
 )
 
@@ -56,16 +58,16 @@ var serveCommand = command{
 var mcpCommand = command{
 	name: "mcp", serves: true, summary: "run an MCP server on standard input and output",
 	about:    "Run an MCP server on standard input and output. 'hashline-ls tools' prints its tools.",
-	examples: "  claude mcp add hashline -- hashline-ls mcp\n  hashline-ls mcp --root ~/project --scheme chunk",
+	examples: "  hashline-ls mcp\n  hashline-ls mcp --root ~/project --scheme chunk",
 	flags: func(run *invocation, flags *pflag.FlagSet) func([]string) error {
 		run.saveFlag(flags)
-		run.sessionFlag(flags, "one of this server's own")
+		run.sessionFlag(flags, "one for each agent that the host tells apart")
 		return func([]string) error {
-			err := mcpserver.New(run.workspace(), run.version, run.session).Run(run.untilSignal(), mcpserver.NewTransport(run.stdin, run.stdout.file))
-			if errors.Is(err, context.Canceled) {
-				return nil
-			}
-			return err
+			base := workspace.Caller{Agent: true, Dir: run.dir, Roots: []string{run.root}}
+			return mcpserver.Serve(run.untilSignal(), run.stdin, run.stdout.file, mcpserver.Config{
+				Workspace: run.workspace(), Version: run.version, Session: run.session,
+				Host: hosts.Server{Base: base, RootGiven: run.rootGiven, State: state.Default()},
+			})
 		}
 	},
 }

@@ -19,7 +19,7 @@ import (
 func init() { commands = append(commands, setupCommand) }
 
 var setupCommand = command{
-	name: "setup", arguments: "[HOST...]", most: math.MaxInt,
+	name: "setup", arguments: "[HOST...]", most: math.MaxInt, summary: "register hashline-ls with Claude Code, Codex, Gemini CLI and opencode",
 	about: "Register hashline-ls with the agent hosts that are installed, or with those named: claude, codex, gemini, opencode.\n" +
 		"It shows what it will change, and asks first.",
 	examples: "  hashline-ls setup\n  hashline-ls setup claude --allow --yes\n  hashline-ls setup --remove",

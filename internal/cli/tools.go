@@ -11,7 +11,7 @@ import (
 func init() { commands = append(commands, toolsCommand) }
 
 var toolsCommand = command{
-	name:     "tools",
+	name: "tools", summary: "print the MCP tools as JSON",
 	about:    "Print the tools that the MCP server offers, with their descriptions and schemas, as JSON.",
 	examples: "  hashline-ls tools\n  hashline-ls tools --scheme chunk --grep=false",
 	flags: func(run *invocation, _ *pflag.FlagSet) func([]string) error {

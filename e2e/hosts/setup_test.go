@@ -1,0 +1,45 @@
+//go:build hosts
+
+package hosts
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestSetupDoctorAndRemoval(t *testing.T) {
+	onEachHost(t, func(m *machine) {
+		own := m.read(m.host.settings)
+		report, _ := m.try(m.program, "doctor")
+		m.has(report, "Neovim", m.host.title, "hashline-ls setup "+m.host.name)
+
+		m.has(m.run(m.program, "setup", "--yes"), m.host.title+" is set up")
+		m.has(m.run(m.program, "setup", "--yes"), m.host.title+" is already set up")
+		report, err := m.try(m.program, "doctor")
+		if m.host == codex {
+			m.has(report, "/hooks")
+		} else if err != nil {
+			m.Fatal(report)
+		}
+
+		m.run(m.program, "setup", "--remove", "--yes")
+		if after := m.read(m.host.settings); strings.TrimSpace(after) != strings.TrimSpace(own) {
+			m.Errorf("the user's settings were:\n%s\nand are now:\n%s", own, after)
+		}
+		m.lacks(m.run(m.host.name, "mcp", "list"), "hashline")
+	})
+}
+
+func TestSetupReplacesARegistrationByHand(t *testing.T) {
+	for h, scope := range map[*host][]string{claude: {"--scope", "user"}, codex: nil} {
+		on(t, h, func(m *machine) {
+			m.run(h.name, append(append([]string{"mcp", "add"}, scope...), "hashline", "--", m.program, "mcp")...)
+			a := m.start()
+			m.has(a.use("read", object{"path": "notes.txt"}), personsLine)
+			if offered := strings.Count(a.first, "Copy anchors exactly"); offered != 1 {
+				m.Errorf("the edit tool is offered %d times", offered)
+			}
+			a.finish()
+		})
+	}
+}

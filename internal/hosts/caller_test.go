@@ -1,0 +1,161 @@
+package hosts
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"hashline-ls/internal/state"
+	"hashline-ls/internal/workspace"
+)
+
+// newServer returns a server in a git project, whose name has characters that mean something in a glob.
+func newServer(t *testing.T) Server {
+	folder := realPath(t.TempDir())
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_CLI", "HASHLINE_OPENCODE_SESSION"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("HOME", folder)
+	project := filepath.Join(folder, "pro[j]{e}ct")
+	write(t, filepath.Join(project, "sub", "a.txt"), "a\n")
+	git(t, project, "init")
+	git(t, project, "-c", "user.name=test", "-c", "user.email=test", "commit", "--allow-empty", "--message", "Start")
+	return Server{Base: workspace.Caller{Session: "own", Shared: true, Dir: project, Roots: []string{project}}, State: state.At(filepath.Join(folder, "state"))}
+}
+
+func git(t *testing.T, dir string, args ...string) {
+	t.Helper()
+	if output, err := exec.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// expect checks a caller's access to paths that are relative to its folder: "write", "read" or "none".
+func expect(t *testing.T, caller workspace.Caller, wanted map[string]string) {
+	t.Helper()
+	for name, want := range wanted {
+		path := filepath.Join(caller.Dir, name)
+		matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, filepath.ToSlash(path)) }
+		got := "write"
+		if !inAny(caller.Roots, path) || slices.ContainsFunc(caller.DenyRead, matches) {
+			got = "none"
+		} else if caller.ReadOnly || slices.ContainsFunc(caller.DenyWrite, matches) || caller.WriteRoots != nil && !inAny(caller.WriteRoots, path) {
+			got = "read"
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s, as %+v", name, got, want, caller)
+		}
+	}
+}
+
+func TestClaudesRules(t *testing.T) {
+	s := newServer(t)
+	write(t, filepath.Join(s.Base.Dir, ".claude", "settings.json"), `{"permissions": {
+		"deny": ["Read(./a)", "Read(/b/**)", "Read(c/**)", "Read(d/e)", "Read(*.f)", "Read(!g)", "Edit(h/)", "Read", "Edit", "Bash(i)", "Read(link/*)"],
+		"ask": ["Edit(j (copy))"]}}`)
+	write(t, filepath.Join(Claude.Folder(), "settings.json"), `{"permissions": {"deny": ["Read(~/*/k)", "Read(//**/l)"]}}`)
+	if err := os.Symlink("sub", filepath.Join(s.Base.Dir, "link")); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, s.Caller(Call{Client: "claude-code"}), map[string]string{
+		"a": "none", "x/a": "none", "ab": "write", "b/x": "none", "x/b/x": "write", "x/c/x": "none", "d/e/x": "none", "x/d/e": "write",
+		"x/y.f": "none", "g": "write", "x/h/x": "read", "i": "write", "j (copy)": "read", "k": "none", "x/k": "write", "x/l": "none",
+		"sub/a.txt": "none", ".claude/settings.local.json": "read", ".claude/hooks/x.sh": "read", ".mcp.json": "read", "CLAUDE.md": "write",
+	})
+	expect(t, s.Caller(Call{Client: "another"}), map[string]string{"a": "write"})
+
+	t.Setenv("CLAUDE_CODE_SESSION_ID", "1")
+	expect(t, FromShell(s.Base), map[string]string{"a": "none"})
+}
+
+func TestClaudesNoteNamesTheAgentAndItsWorktree(t *testing.T) {
+	s := newServer(t)
+	t.Setenv("CLAUDE_CODE_SESSION_ID", "parent")
+	write(t, filepath.Join(s.Base.Dir, ".claude", "settings.local.json"), `{"permissions": {"deny": ["Read(/private)"]}}`)
+	git(t, s.Base.Dir, "worktree", "add", ".claude/worktrees/side")
+	side := filepath.Join(s.Base.Dir, ".claude", "worktrees", "side")
+	call := func(note callNote) workspace.Caller {
+		if err := leaveNote(s.State, "../id", note); err != nil {
+			t.Fatal(err)
+		}
+		return s.Caller(Call{Client: "claude-code", Meta: map[string]any{"claudecode/toolUseId": "../id"}})
+	}
+	if caller := call(callNote{Session: "child", Dir: side}); caller.Session != "child" || caller.Shared || caller.Dir != side {
+		t.Errorf("got %+v", caller)
+	} else {
+		expect(t, caller, map[string]string{"a": "write", "private": "none", "../../../a": "none"})
+	}
+	if caller := call(callNote{Dir: filepath.Join(s.Base.Dir, "sub"), ReadOnly: true}); caller.Dir != s.Base.Dir || !caller.ReadOnly {
+		t.Errorf("got %+v", caller)
+	}
+	if caller := s.Caller(Call{Client: "claude-code"}); caller.Session != FromShell(s.Base).Session || !caller.Shared {
+		t.Errorf("without a note, got %+v", caller)
+	}
+}
+
+func TestAGivenRootStays(t *testing.T) {
+	s := newServer(t)
+	s.RootGiven = true
+	expect(t, s.Caller(Call{Roots: []string{home()}}), map[string]string{"a": "write", "../a": "none"})
+}
+
+func TestCodexsSandbox(t *testing.T) {
+	s := newServer(t)
+	entry := func(access, name string) string {
+		path, _ := json.Marshal(filepath.Join(s.Base.Dir, name))
+		return `{"access": "` + access + `", "path": {"type": "path", "path": ` + string(path) + `}}`
+	}
+	caller := func(mode string, entries ...string) workspace.Caller {
+		sandbox := ""
+		if entries != nil {
+			sandbox = `, "` + CodexSandbox + `": {"permissionProfile": {"file_system": {"type": "restricted", "entries": [` + strings.Join(entries, ",") + `]}}}`
+		}
+		var meta map[string]any
+		if err := json.Unmarshal([]byte(`{"x-codex-turn-metadata": {"thread_id": "7", "sandbox_mode": "`+mode+`"}`+sandbox+`}`), &meta); err != nil {
+			t.Fatal(err)
+		}
+		return s.Caller(Call{Client: "codex-mcp-client", Meta: meta})
+	}
+	const readAll = `{"access": "read", "path": {"type": "special", "value": {"kind": "root"}}}`
+	const keys = `{"access": "deny", "path": {"type": "glob_pattern", "pattern": "/**/*.key"}}`
+	expect(t, caller("", readAll), map[string]string{"a": "read", "../a": "none"})
+	expect(t, caller("", readAll, keys, entry("write", "."), entry("write", "../added"), entry("read", "vendor"), entry("deny", "private")),
+		map[string]string{"a": "write", "../added/a": "write", "../a": "none", "vendor/a": "read", "private/a": "none", "x/a.key": "none"})
+	expect(t, caller("", readAll, entry("write", "sub")), map[string]string{"a": "read", "sub/a": "write"})
+	expect(t, caller("", entry("write", "../added")), map[string]string{"a": "none", "../added/a": "write"})
+	expect(t, caller("", `"a later format"`), map[string]string{"a": "none"})
+	expect(t, caller("read-only"), map[string]string{"a": "read"})
+	expect(t, caller("workspace-write"), map[string]string{"a": "write", ".codex/config.toml": "read"})
+
+	t.Setenv("CODEX_THREAD_ID", "7")
+	if call, shell := caller(""), FromShell(s.Base); call.Session != shell.Session || call.Shared || shell.Shared {
+		t.Errorf("the call is %+v, and the shell %+v", call, shell)
+	}
+}
+
+func TestGeminisAndOpencodesRules(t *testing.T) {
+	s := newServer(t)
+	write(t, filepath.Join(s.Base.Dir, ".geminiignore"), "\uFEFF*.log\r\n# a\r\n/b\r\n\r\n")
+	expect(t, s.Caller(Call{Client: "gemini-cli-mcp-client"}), map[string]string{"x/y.log": "none", "# a": "write", "b/x": "none", "x/b": "write", ".geminiignore": "read"})
+
+	t.Setenv("HASHLINE_OPENCODE_PERMISSION", `{"bash": "ask", "read": {"*": "allow", "*.a": "deny", "b?": "ask"}, "edit": {"c/*": "deny", "d": "allow"}}`)
+	expect(t, s.Caller(Call{Client: "opencode"}), map[string]string{
+		"x.a": "none", "x/y.a": "none", "x/y/z.a": "none", "b1": "none", "c/x/y": "read", "d": "write", "opencode.json": "read",
+	})
+}
