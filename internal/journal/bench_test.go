@@ -84,3 +84,14 @@ func BenchmarkNoNews(b *testing.B) {
 		j.TakeNews("s")
 	}
 }
+
+// What a patch to a closed file pays when another program has written the file since the last one.
+func BenchmarkRecordAfterAnOutsideWrite(b *testing.B) {
+	j, _, doc := withPending(b, 1000, 0)
+	for i := 0; b.Loop(); i++ {
+		if i%100 == 0 {
+			j = Open(b.TempDir())
+		}
+		doc = record(b, j, "/f", replaceLine(doc, 0, fmt.Sprint("outside ", i)).After, 1+i*7919%999, fmt.Sprint("newer ", i))
+	}
+}

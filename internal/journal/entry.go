@@ -16,6 +16,9 @@ const (
 	mostBytes    = 2 * review.MaxBytes
 )
 
+// smallEntry is the size up to which a patch appends even a whole ledger, which is much cheaper than a new file.
+const smallEntry = 256 << 10
+
 // Entry is one file's ledger, with its place in the journal. Any goroutine may use it.
 type Entry struct {
 	*review.Ledger
@@ -25,6 +28,7 @@ type Entry struct {
 	mu    sync.Mutex
 	path  string
 	stamp stamp // of what was last read or written
+	sound bool  // whether all of what was last read could be used
 }
 
 // Load returns the entry of the file at an absolute path. It is empty if there is none, and has what can still be read
@@ -74,17 +78,17 @@ func (e *Entry) read() error {
 	if unlessMissing(err) != nil {
 		return err
 	}
-	path, payloads, err := frames(data)
+	found, err := parse(data)
 	if err != nil && !errors.Is(err, errNoHeader) {
 		return err
 	}
-	if path != e.path {
-		payloads = nil
+	if found.path != e.path {
+		found = contents{damaged: true}
 	}
 	// Damage costs the hunks from there on. The next write replaces the entry.
-	ledger, _ := review.Decode(payloads)
+	ledger, err := review.Decode(found.payloads)
 	e.Rebase(ledger)
-	e.stamp = stampOf(data)
+	e.stamp, e.sound = stampOf(data), err == nil && !found.damaged
 	e.journal.paths.Store(filepath.Base(file), e.path)
 	return nil
 }
@@ -101,11 +105,11 @@ func (e *Entry) save() error {
 	if !e.Unsaved() {
 		return nil
 	}
-	return e.journal.locked(e.journal.entryFile(e.path), e.write)
+	return e.journal.locked(e.journal.entryFile(e.path), func() error { return e.write(false) })
 }
 
-// write needs the entry's lock.
-func (e *Entry) write() error {
+// write needs the entry's lock. In a hurry, it may leave earlier states in the file, with the text of hunks that are gone.
+func (e *Entry) write(hurry bool) error {
 	stale, err := e.stale()
 	if err == nil && stale {
 		err = e.read()
@@ -118,9 +122,12 @@ func (e *Entry) write() error {
 	return e.Store(func(stored review.Stored) error {
 		var data []byte
 		var err error
-		if stored.Data == nil {
+		switch {
+		case stored.Data == nil:
 			err = unlessMissing(os.Remove(file))
-		} else {
+		case hurry && e.sound && e.stamp.size+uint64(len(stored.Data)) < smallEntry:
+			return appendTo(file, appendFrame(nil, e.stamp.size, stored.Data, stored.After, 0))
+		default:
 			data = appendFrame(header(e.path), 0, stored.Data, stored.After, 0)
 			err = replace(file, data)
 		}
@@ -129,6 +136,15 @@ func (e *Entry) write() error {
 		}
 		return err
 	})
+}
+
+func appendTo(name string, data []byte) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
 }
 
 // Record adds an edit to the entry of a file that no editor has open. Unless another program has changed the file since
@@ -145,7 +161,7 @@ func (j *Journal) Record(path string, edit review.Edit) error {
 		}
 		e := j.newEntry(path)
 		e.Record(edit)
-		return e.write()
+		return e.write(true)
 	})
 }
 
@@ -190,17 +206,17 @@ func (j *Journal) Move(from, to string) error {
 		if unlessMissing(err) != nil {
 			return err
 		}
-		_, payloads, err := frames(data)
+		found, err := parse(data)
 		if err != nil && !errors.Is(err, errNoHeader) {
 			return err
 		}
 		if err := unlessMissing(os.Rename(target, target+coveredSuffix)); err != nil {
 			return err
 		}
-		if len(payloads) > 0 {
+		if len(found.payloads) > 0 {
 			// The trailers are not carried over, so the next edit writes the entry anew.
 			moved := header(to)
-			for _, payload := range payloads {
+			for _, payload := range found.payloads {
 				moved = appendFrame(moved, 0, payload, 0, mostAppended)
 			}
 			if err := replace(target, moved); err != nil {

@@ -50,7 +50,7 @@ func readHeader(from io.Reader) (path string, size int, err error) {
 	if format > Format {
 		return path, 0, &NewerFormatError{Path: path, Format: format}
 	}
-	if err != nil {
+	if err != nil || !strings.HasSuffix(second, "\n") {
 		return "", 0, errNoHeader
 	}
 	return path, size + len(second), nil
@@ -59,7 +59,7 @@ func readHeader(from io.Reader) (path string, size int, err error) {
 // trailer ends each frame. The last one says enough to append to an entry without reading the rest.
 type trailer struct {
 	fingerprint uint64 // of the file's text after this frame
-	appended    uint64 // how many frames follow the first, up to this one
+	appended    uint64 // how many edits have followed the last whole ledger; 0 if this frame is one
 	end         uint64 // the entry's size up to here
 	checksum    uint64 // of the frame's bytes before it
 }
@@ -85,25 +85,37 @@ func appendFrame(data []byte, offset uint64, payload []byte, fingerprint, append
 	return binary.LittleEndian.AppendUint64(data, xxhash.Sum64(data[start:]))
 }
 
-// frames returns the payloads of an entry's frames, up to the first that is torn or damaged.
-func frames(data []byte) (path string, payloads [][]byte, err error) {
+// contents is what can be read of an entry.
+type contents struct {
+	path string
+	// payloads are those of the last whole ledger and the edits after it, up to the first frame that is torn or damaged.
+	payloads [][]byte
+	damaged  bool
+}
+
+func parse(data []byte) (contents, error) {
 	path, size, err := readHeader(bytes.NewReader(data))
 	if err != nil {
-		return path, nil, err
+		return contents{damaged: true}, err
 	}
+	var payloads [][]byte
 	for data = data[size:]; len(data) >= lengthSize+trailerSize; {
 		length := uint64(binary.LittleEndian.Uint32(data))
 		if length > uint64(len(data)-lengthSize-trailerSize) {
 			break
 		}
 		end := lengthSize + int(length) + trailerSize
-		if parseTrailer(data[end-trailerSize:]).checksum != xxhash.Sum64(data[:end-8]) {
+		last := parseTrailer(data[end-trailerSize:])
+		if last.checksum != xxhash.Sum64(data[:end-8]) {
 			break
+		}
+		if last.appended == 0 {
+			payloads = nil
 		}
 		payloads = append(payloads, data[lengthSize:end-trailerSize])
 		data = data[end:]
 	}
-	return path, payloads, nil
+	return contents{path, payloads, len(data) > 0}, nil
 }
 
 // stamp tells the states of an entry apart. It is zero for one that does not exist.

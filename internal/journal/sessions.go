@@ -126,6 +126,6 @@ func writeValue(file string, value any) error {
 // readValue reports whether a file holds an undamaged value.
 func readValue(file string, value any) bool {
 	data, _ := os.ReadFile(file)
-	_, payloads, _ := frames(data)
-	return len(payloads) > 0 && review.Unmarshal(payloads[0], value) == nil
+	found, _ := parse(data)
+	return len(found.payloads) > 0 && review.Unmarshal(found.payloads[0], value) == nil
 }

@@ -26,11 +26,12 @@ func TestNoWorkIsLostAndNoneLeaks(t *testing.T) {
 			}
 			return []document.Hunk{hunk}
 		}
-		disk := document.New("", document.LSP)
+		dialect := []document.Dialect{document.LSP, document.Vim}[seed%2]
+		disk := document.New("", dialect)
 		for range 20 {
 			disk = disk.Splice(edit(disk, "old"), true)
 		}
-		b := open(disk.String(), disk.String(), document.LSP)
+		b := open(disk.String(), disk.String(), dialect)
 		for range 12 {
 			typed := strings.Count(b.doc.String(), "mine")
 			switch random.IntN(3) {

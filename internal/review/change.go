@@ -17,7 +17,9 @@ type Change struct {
 	ID string
 	Origin
 	File    FileChange
-	OldPath string // of a renamed file
+	OldName string // of a renamed file
+	// Typed says that someone has typed on its lines or between them, which a revert leaves in the text.
+	Typed bool
 	// From and To span its lines. They are equal where it has none.
 	From, To int
 	// Lines are the author's lines among those, as pairs of from and to.
@@ -41,13 +43,14 @@ func (w *weave) describe(path string, hunks []*hunk) []Change {
 	changes := make([]Change, len(hunks))
 	for i, h := range hunks {
 		c := &changes[i]
-		*c = Change{ID: h.id, Origin: *h.origin, File: h.whole.File, OldPath: h.whole.OldPath}
+		*c = Change{ID: h.id, Origin: *h.origin, File: h.whole.File, OldName: cmp.Or(h.whole.OldName, h.whole.OldPath)}
 		if e := extents[h]; e != nil {
 			c.From, c.To = e.from, e.to
 		}
 		var body diffBody
 		line := c.From
 		for _, r := range w.rowsOf(extents[h]) {
+			c.Typed = c.Typed || r.size() > 0 && (r.addedBy == nil || r.addedBy == h && r.written != nil)
 			switch {
 			case r.addedBy == h:
 				c.Added = append(c.Added, r.original().Text)
@@ -135,7 +138,7 @@ func (b *diffBody) unified(path string, c *Change, doc *document.Document) strin
 	case Deleted:
 		newName, context = "/dev/null", 0
 	case Renamed:
-		return fmt.Sprintf("rename from %s\nrename to %s\n", c.OldPath, path)
+		return fmt.Sprintf("rename from %s\nrename to %s\n", c.OldName, path)
 	}
 	header := fmt.Sprintf("--- %s\n+++ %s\n", oldName, newName)
 	if b.old+b.fresh == 0 {

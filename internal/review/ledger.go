@@ -51,6 +51,7 @@ type Whole struct {
 	OldPath string      `cbor:"2,keyasint,omitempty"` // of a renamed file
 	Bytes   []byte      `cbor:"3,keyasint,omitempty"` // of a deleted file, as they were on the disk
 	Mode    fs.FileMode `cbor:"4,keyasint,omitempty"` // of a deleted file
+	OldName string      `cbor:"5,keyasint,omitempty"` // OldPath as a person is shown it
 }
 
 // Edit is a change that has landed in one file.

@@ -118,6 +118,7 @@ func TestARevertKeepsWhatOthersDid(t *testing.T) {
 		{"a line inside", "a|b|c", 1, 2, "x|y", "a|x|mine|y|c", "a|b|mine|c"},
 		{"a comment on the line", "a|n = 1|c", 1, 2, "n = 2", "a|n = 2 // why|c", "a|n = 1 // why|c"},
 		{"a word before the change", "f(a, 1)", 0, 1, "f(a, 2)", "g(a, 2)", "g(a, 1)"},
+		{"a comment on the first of several", "one()", 0, 1, "uno()|dos()", "uno() // why|dos()", "one() // why"},
 		{"the same word", "a|n = 1|c", 1, 2, "n = 2", "a|n = 25|c", "a|n = 1|n = 25|c"},
 		{"typing on an inserted line", "a|c", 1, 1, "x|y", "a|x|y mine|c", "a|y mine|c"},
 		{"a line deleted", "a|b|c", 1, 2, "x|y", "a|y|c", "a|b|c"},
@@ -297,7 +298,8 @@ func TestPending(t *testing.T) {
 	if c.Diff != "--- a/dir/f\n+++ b/dir/f\n@@ -1,4 +1,5 @@\n a\n-b\n+x\n mine\n+y\n c\n" {
 		t.Error(c.Diff)
 	}
-	want := "The person reverted a change of yours in f. Their reason: no\n  near line 2: took out 2 lines from \"x\", put back \"b\""
+	want := "The person reverted a change of yours in f. Their reason: no\n  near line 2: took out 2 lines from \"x\", put back \"b\", " +
+		"kept what the person had typed there"
 	if got := Notices("f", []Change{c}, "no")["s"]; got != want {
 		t.Error(got)
 	}

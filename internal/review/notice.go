@@ -53,6 +53,9 @@ func (c *Change) undoing() string {
 	if len(c.Removed) > 0 {
 		parts = append(parts, "put back "+quote(c.Removed))
 	}
+	if c.Typed {
+		parts = append(parts, "kept what the person had typed there")
+	}
 	return fmt.Sprintf("near line %d: %s", c.From+1, strings.Join(parts, ", "))
 }
 

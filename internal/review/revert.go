@@ -262,7 +262,8 @@ func counterpart(removed, added []*row, i int) *row {
 			likest, best = r, likeness
 		}
 	}
-	if likest == nil && len(removed) == len(added) && !removed[i].present {
+	// Lines that are not alike pair up by their places: all of them, or a single old line with the first new one.
+	if likest == nil && (len(removed) == len(added) || len(removed) == 1 && i == 0) && !removed[i].present {
 		return removed[i]
 	}
 	return likest
