@@ -25,7 +25,7 @@ func TestAgentPatchesUnsavedText(t *testing.T) {
 	contains(t, lands(t, a.edit("a.txt", replace(anchorOf(t, rows, "b"), "B"))).Text, "left it unsaved", `"save": true`)
 	same(t, b.content(), "more\nunsaved\na\nB\n")
 	same(t, readFile(t, path), "a\nb\n")
-	contains(t, lands(t, a.use("edit", object{"path": "a.txt", "edits": []object{}, "save": true})).Text, "saved it")
+	contains(t, lands(t, a.use("edit", object{"path": "a.txt", "edits": []object{}, "save": true})).Text, "Saved a.txt.")
 	same(t, readFile(t, path), b.content())
 }
 
@@ -66,7 +66,7 @@ func TestBesideAnEditorThatCannotTakeAPush(t *testing.T) {
 		contains(t, a.read("a.txt"), "|A\n", "from the disk")
 	}
 	whole := object{"op": "replace", "anchor": anchorOf(t, a.read("a.txt"), "A"), "end": anchorOf(t, rows, "b"), "lines": "A\nb\nc"}
-	same(t, strings.Contains(lands(t, a.edit("a.txt", []object{whole})).Text, "W_"), false)
+	lacks(t, lands(t, a.edit("a.txt", []object{whole})).Text, "W_")
 	b.resend("A\nb\nc\n") // a reload, which a formatter then overtakes
 	b.settle()
 	p.write("a.txt", "formatted\n")
@@ -127,9 +127,10 @@ func TestASearchGoesOnWithoutAStoppedEditor(t *testing.T) {
 	p := newProject(t)
 	server := p.command()
 	stopped := p.initialize(connect(t, p.spawn(server)), nil)
-	stopped.openFile(p.write("a.txt", "match\n"))
-	stopped.openFile(p.write("b.txt", "match\n"))
-	p.write("c.txt", "match\n")
+	stopped.openFile(p.write("a.txt", "match\n")).typeAt(0, 0, "unsaved ")
+	stopped.openFile(p.write("b.txt", "match\n")).typeAt(0, 0, "unsaved ")
+	stopped.openFile(p.write("c.txt", "match\n"))
+	p.awaitUnsaved(2)
 	must(t, exec.Command("sh", "-c", fmt.Sprint("kill -STOP ", server.Process.Pid)).Run())
 	defer func() { must(t, server.Process.Kill()) }()
 	p.patience = time.Second

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -35,9 +36,11 @@ type editor struct {
 	// afterPush, if set, runs once a pushed edit is in the buffer, before the answer.
 	afterPush func()
 	// lagging holds didChange back until flush.
-	lagging       bool
-	held          []object
-	configuration any
+	lagging               bool
+	held                  []object
+	configuration, cursor any
+	// encoding is what hashline/sync says of every buffer.
+	encoding string
 }
 
 type heard struct{ method, params string }
@@ -86,6 +89,9 @@ type result struct {
 // plugged is what an editor with one of our clients declares.
 var plugged = object{"experimental": object{"hashline": object{"safeApply": true, "buffers": true}}}
 
+// merging is what one declares that also merges and reviews.
+var merging = object{"experimental": object{"hashline": object{"safeApply": true, "buffers": true, "merge": true, "review": true}}}
+
 func connect(t testing.TB, wire io.ReadWriteCloser) *editor {
 	e := &editor{t: t, wire: wire, conn: jsonrpc2.NewConn(jsonrpc2.NewStream(wire)), buffers: map[string]*buffer{}, heard: make(chan heard, 100)}
 	e.conn.Go(context.Background(), e.handle)
@@ -100,6 +106,7 @@ func (e *editor) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 		URI      string
 		Reload   bool
 		Version  *int
+		NewURI   string
 	}
 	_ = json.Unmarshal(request.Params(), &params)
 	if request.Method() == "workspace/applyEdit" {
@@ -110,17 +117,25 @@ func (e *editor) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 	b := e.buffers[params.URI]
 	switch method := request.Method(); {
 	case method == "hashline/sync" && b != nil:
-		if _, err := os.Stat(b.path); params.Reload && b.text == b.saved && err == nil {
-			b.saved = readFile(e.t, b.path)
+		if text, err := os.ReadFile(b.path); params.Reload && b.text == b.saved && err == nil && e.encoding == "" {
+			b.saved = string(text)
 			b.change(object{"text": b.saved}, b.saved)
 		}
-		return object{"version": b.version, "dirty": b.text != b.saved}, nil
+		return object{"version": b.version, "dirty": b.text != b.saved, "encoding": e.encoding}, nil
 	case method == "hashline/save" && b != nil:
 		if params.Version != nil && *params.Version != b.version {
 			return object{"saved": false, "reason": "it has changed"}, nil
 		}
 		b.write()
 		return object{"saved": true}, nil
+	case method == "hashline/rename" && b != nil:
+		delete(e.buffers, b.uri)
+		e.notify("textDocument/didClose", object{"textDocument": object{"uri": b.uri}})
+		b.uri, b.path, e.buffers[params.NewURI] = params.NewURI, uri.URI(params.NewURI).FsPath(), b
+		b.announce()
+		return object{"renamed": true}, nil
+	case method == "hashline/cursor":
+		return e.cursor, nil
 	case method == "workspace/configuration":
 		return []any{e.configuration}, nil
 	}
@@ -233,8 +248,78 @@ func (e *editor) open(name, text string) *buffer {
 		b.path = parsed.FsPath()
 	}
 	e.buffers[name] = b
-	e.notify("textDocument/didOpen", object{"textDocument": object{"uri": name, "version": 1, "languageId": "text", "text": text}})
+	b.announce()
 	return b
+}
+
+func (b *buffer) announce() {
+	b.notify("textDocument/didOpen", object{"textDocument": object{"uri": b.uri, "version": b.version, "languageId": "text", "text": b.text}})
+}
+
+// restore opens a buffer that had unsaved work under another server.
+func (e *editor) restore(old *buffer) *buffer {
+	defer e.settle()
+	b := &buffer{editor: e}
+	old.do(func() {
+		b.uri, b.path, b.text, b.saved, b.version = old.uri, old.path, old.text, old.saved, old.version
+		delete(old.buffers, old.uri)
+	})
+	b.do(func() {
+		e.buffers[b.uri] = b
+		b.announce()
+	})
+	return b
+}
+
+// save is the person's, in an editor that merges. It reports whether that took no question; if it would, nothing is written.
+func (b *buffer) save() bool {
+	var answer struct{ Overwrite *struct{} }
+	if b.call("hashline/willSave", object{"uri": b.uri}, &answer) != nil || answer.Overwrite == nil {
+		return false
+	}
+	b.do(b.write)
+	return true
+}
+
+// shows waits for the buffer to have a text.
+func (b *buffer) shows(text string) {
+	b.t.Helper()
+	if !eventually(func() bool { return b.content() == text }) {
+		b.t.Fatalf("the buffer has %q, want %q", b.content(), text)
+	}
+}
+
+// retype replaces the first old text, as the person.
+func (b *buffer) retype(old, text string) {
+	b.do(func() {
+		at := strings.Index(b.text, old)
+		b.splice(at, at+len(old), text)
+	})
+	b.settle()
+}
+
+// hears waits for a message of the server's that has a text.
+func (e *editor) hears(method, text string) {
+	e.t.Helper()
+	for timeout := time.After(time.Minute); ; {
+		select {
+		case h := <-e.heard:
+			if h.method == method && strings.Contains(h.params, text) {
+				return
+			}
+		case <-timeout:
+			e.t.Fatalf("no %s with %q", method, text)
+		}
+	}
+}
+
+func eventually(condition func() bool) bool {
+	for giveUp := time.Now().Add(30 * time.Second); !condition(); time.Sleep(time.Millisecond) {
+		if time.Now().After(giveUp) {
+			return false
+		}
+	}
+	return true
 }
 
 func (e *editor) openFile(path string) *buffer {

@@ -56,10 +56,10 @@ func TestPastEachLimit(t *testing.T) {
 	refused(b.request("apply", object{"edits": object{"op": "append", "lines": strings.Repeat("\n", 20_000_000)}}), "E_TOO_LARGE")
 	refused(b.request("apply", object{"patch": "+ EOF\n~\n" + strings.Repeat("\n", 20_000_000) + "~\n"}), "E_TOO_LARGE")
 	var files strings.Builder
-	for i := range 201 {
+	for i := range 2001 {
 		fmt.Fprintf(&files, "@@ %d.txt\n+ EOF\n~x\n", i)
 	}
-	refused(e.ask("apply", object{"patch": files.String()}), "E_TOO_LARGE", "200 files")
+	refused(e.ask("apply", object{"patch": files.String()}), "E_TOO_LARGE", "2000 files")
 	refused(e.ask("grep", object{"pattern": strings.Repeat("a", 4097)}), "4096")
 	refused(e.ask("grep", object{"pattern": "(((a{100}){100}){100})"}), "E_INVALID_REQUEST")
 	refused(e.ask("grep", object{"pattern": "a", "limit": 10_001}), "from 1 to 10000")

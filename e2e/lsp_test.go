@@ -146,7 +146,7 @@ func TestPages(t *testing.T) {
 	same(t, first.NextOffset, 2001)
 	contains(t, first.Text, "offset 2001")
 	second := b.request("read", object{"offset": "2501"})
-	same(t, len(second.Text) < 51<<10 && second.NextOffset > 2545, true)
+	same(t, len(second.Text) < 30_000 && second.NextOffset > 2525, true)
 	same(t, len(b.request("read", object{"limit": 9999, "anchors": true}).Anchors), 2600)
 	contains(t, b.request("read", object{"offset": 9999}).Note, "past its last line")
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,6 +72,15 @@ func contains(t testing.TB, text string, parts ...string) {
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
 			t.Fatalf("%q is not in:\n%.3000s", part, text)
+		}
+	}
+}
+
+func lacks(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Fatalf("%q is in:\n%.3000s", part, text)
 		}
 	}
 }
@@ -149,4 +159,34 @@ func (p *project) spawn(cmd *exec.Cmd) io.ReadWriteCloser {
 		io.Reader
 		io.WriteCloser
 	}{out, in}
+}
+
+// run runs the command line, and returns all that it printed and whether it succeeded.
+func (p *project) run(input string, args ...string) (string, bool) {
+	cmd := p.command(args...)
+	cmd.Stdin = strings.NewReader(input)
+	output, err := cmd.CombinedOutput()
+	return string(output), err == nil
+}
+
+// cli is run for a command that must succeed.
+func (p *project) cli(args ...string) string {
+	p.t.Helper()
+	output, ok := p.run("", args...)
+	if !ok {
+		p.t.Fatalf("%v: %s", args, output)
+	}
+	return output
+}
+
+// awaitUnsaved waits until so many buffers are on record as having unsaved work.
+func (p *project) awaitUnsaved(count int) {
+	p.t.Helper()
+	same(p.t, eventually(func() bool {
+		records, _ := os.ReadDir(filepath.Join(p.state, "unsaved"))
+		return len(records) == count && !slices.ContainsFunc(records, func(r os.DirEntry) bool {
+			info, err := r.Info()
+			return err != nil || info.Size() == 0
+		})
+	}), true)
 }

@@ -178,6 +178,8 @@ func (r *request) refuseFile(t target, verb string, err error) *edits.Refusal {
 		code = edits.InvalidPatch
 	case errors.Is(err, disk.ErrTooLarge):
 		code = edits.TooLarge
+	case errors.Is(err, disk.ErrInUse):
+		code = api.Busy
 	case errors.Is(err, disk.ErrReadOnly):
 		code = api.ReadOnly
 	case errors.Is(err, disk.ErrNotAFile) && isFolder(t.path):
