@@ -51,7 +51,8 @@ func (r *request) list(params *api.FilesParams, open []api.OpenFile) (*api.Files
 			return nil, edits.Refuse(api.InvalidRequest, "The glob cannot be used: %v.", err)
 		}
 		for path := range paths {
-			if listed[path] {
+			// An editor may still show a file that has been deleted.
+			if _, held := slices.BinarySearch(scope.Open, path); listed[path] || held && marks[path] == "" && disk.StampOf(path) == (disk.Stamp{}) {
 				continue
 			}
 			listed[path] = true

@@ -143,7 +143,7 @@ func (h *diskHandle) stage(s *step, c *commit) error {
 	}
 	write := disk.Step{Path: h.file.path, Was: h.text, Content: h.text.Content, Delete: s.delete}
 	if s.restore != nil {
-		write.Content = string(s.restore.Bytes)
+		write.Exact = &disk.Exact{Bytes: s.restore.Bytes, Mode: s.restore.Mode}
 	} else if !s.change.Idle() {
 		write.Content = s.change.After.String()
 	}
@@ -164,6 +164,9 @@ func (h *diskHandle) finish(s *step, _ *commit) placement {
 	case s.delete:
 		after = after.Follow("", document.Disk)
 		l.Wrote(disk.Text{}, after)
+	case s.restore != nil:
+		after = after.Follow(s.written.Content, document.Disk) // The bytes may be in another encoding.
+		l.Wrote(s.written, after)
 	default:
 		l.Wrote(s.written, after)
 	}

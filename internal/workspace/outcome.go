@@ -69,7 +69,7 @@ func (o *outcome) add(r *request, s *step, p placement) {
 		file.action = deleted
 	case s.renameTo != nil:
 		file.action, file.newName = renamed, r.label(s.renameTo.target)
-	case s.change.Idle():
+	case s.idle():
 	case f.missing:
 		file.action = created
 	default:

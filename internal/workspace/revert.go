@@ -119,8 +119,7 @@ func (v *reversal) stepFor(file *reviewed, plan *review.Revert, handles []handle
 	hunks, finalNewline := plan.Hunks, plan.FinalNewline
 	switch {
 	case plan.Restore != nil:
-		text := document.New(string(plan.Restore.Bytes), document.Disk)
-		hunks, finalNewline = []document.Hunk{{Lines: document.Split(text.String(), document.Disk)}}, text.FinalNewline()
+		hunks, finalNewline = nil, f.doc.FinalNewline()
 	case plan.RenameTo != "":
 		i := slices.IndexFunc(handles, func(h handle) bool { return h.snapshot().key == plan.RenameTo })
 		if i < 0 {
