@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [hosts]
 linters:
   default: standard
   enable:

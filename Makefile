@@ -7,10 +7,13 @@ WITH_TOOLS := tools=$$(sh scripts/tools.sh) && export PATH="$(CURDIR)/bin:$$tool
 NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
 PATCHES ?= 1000000
+WORLDS ?= 200
 SEED ?= 1
 FUZZTIME ?= 10m
+# Claude Code is not open source, so it is installed and run only with HOSTS=claude,...
+HOSTS ?= codex,gemini,opencode
 
-.PHONY: build install demo test test-go test-neovim test-vscode lint fuzz simulate bench bench-go bench-editors dist
+.PHONY: build install demo test test-go test-neovim test-vscode test-hosts lint fuzz simulate bench bench-go bench-editors dist
 
 build:
 	$(GO_BUILD) -o "$(SERVER)" ./cmd/hashline-ls
@@ -33,6 +36,10 @@ test-vscode: build $(NODE_MODULES)
 	sh scripts/chromium.sh
 	$(WITH_TOOLS) cd vscode-client && npm test
 
+test-hosts: build
+	cd e2e/hosts && npm ci $(if $(findstring claude,$(HOSTS)),,--omit=dev)
+	$(WITH_TOOLS) go test -tags hosts -count 1 -timeout 30m ./e2e/hosts -hosts $(HOSTS)
+
 $(NODE_MODULES): vscode-client/package-lock.json
 	cd vscode-client && npm ci
 
@@ -46,7 +53,7 @@ fuzz:
 	go test ./edits -run '^$$' -fuzz '^FuzzParsePatch$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 100x
 
 simulate:
-	go test ./e2e -run '^TestSimulation$$' -v -timeout 0 -patches $(PATCHES) -seed $(SEED)
+	go test ./e2e -run '^TestSimulation' -v -timeout 0 -patches $(PATCHES) -crash-worlds $(WORLDS) -seed $(SEED)
 
 bench: bench-go bench-editors
 

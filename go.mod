@@ -41,4 +41,7 @@ require (
 	golang.org/x/tools v0.45.0 // indirect
 )
 
-ignore ./vscode-client
+ignore (
+	./e2e/hosts/node_modules
+	./vscode-client
+)

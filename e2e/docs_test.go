@@ -66,8 +66,13 @@ func describeError(t *testing.T, failure *jsonrpc2.Error) object {
 }
 
 func TestEveryCodeIsDocumented(t *testing.T) {
-	page := readFile(t, "../docs/protocol.md")
-	source := readFile(t, "../edits/refusal.go") + readFile(t, "../edits/warnings.go") + readFile(t, "../internal/api/api.go")
+	var page, source string
+	for _, name := range []string{"protocol", "ops", "feedback"} {
+		page += readFile(t, "../docs/"+name+".md")
+	}
+	for _, name := range []string{"edits/refusal", "edits/warnings", "internal/api/api", "internal/api/language"} {
+		source += readFile(t, "../"+name+".go")
+	}
 	code := regexp.MustCompile(`\b[EW]_[A-Z_]+`)
 	contains(t, page, code.FindAllString(source, -1)...)
 	contains(t, source, code.FindAllString(page, -1)...)

@@ -83,6 +83,9 @@ func (s *server) initialize(data []byte) (any, error) {
 	if err != nil {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the option "+err.Error())
 	}
+	if !exitWith(s.ctx, params.ProcessID, func() { s.exit(nil) }) {
+		params.ProcessID = 0
+	}
 	s.workspace = workspace.New(workspace.Config{
 		Settings: settings, State: s.State, Journal: s.Journal, Version: s.Version,
 		Editor: s, Client: params.client(encoding), Log: s.Log, Patience: s.Patience,
@@ -92,7 +95,6 @@ func (s *server) initialize(data []byte) (any, error) {
 	}
 	s.changeFolders(params.WorkspaceFolders, nil)
 	s.adopt(settings)
-	go exitWith(s.ctx, params.ProcessID, func() { s.exit(nil) })
 	result, err := protocol.Marshal(s.describe(encodingName, settings))
 	return jsonrpc2.RawMessage(result), err
 }
@@ -118,7 +120,8 @@ func (p *initializeParams) client(encoding document.Encoding) workspace.Client {
 		Annotate: edit.ChangeAnnotationSupport != nil,
 	}
 	if c.Name == "Neovim" {
-		c.Dialect, c.Annotate = document.Vim, false // It would announce each annotation.
+		c.Dialect, c.EndsLines = document.Vim, true
+		c.Annotate = false // It would announce each annotation.
 	}
 	if ours.ExactText {
 		c.Dialect = document.Disk

@@ -74,6 +74,8 @@ type PushResult struct {
 type SyncParams struct {
 	URI    string `json:"uri"`
 	Reload bool   `json:"reload"`
+	// File is the state of the file that is to be reloaded. If it has changed again, it may be half written.
+	File *FileState `json:"file,omitzero"`
 }
 
 // SyncResult is the result of hashline/sync.

@@ -173,7 +173,7 @@ func (b *Buffer) AssumeClean(version int, fromThisFile bool) {
 		}
 		if fromThisFile {
 			b.assumeClean(r.doc)
-		} else {
+		} else if r.doc.Fingerprint() != b.basedOn {
 			b.agree(r.doc, true)
 		}
 		return

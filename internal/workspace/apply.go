@@ -120,6 +120,7 @@ func (r *request) plan(p *patch, handles []handle) (*transaction, error) {
 		file := edits.File{
 			Reader: r.reader(f), Path: r.label(f.target), Ops: part.ops,
 			Pinned: f.pin != nil, Missing: f.missing, DryRun: p.dryRun, ASCIIOnly: f.asciiOnly, Optional: f.optional,
+			EndsFirstText: f.source == api.Editor && r.client.EndsLines,
 		}
 		files, t.steps = append(files, file), append(t.steps, &step{handle: h, memory: file.Memory})
 	}

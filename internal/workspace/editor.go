@@ -30,6 +30,8 @@ type Client struct {
 	SafeApply, Buffers, Merge, Review, Languages, Restores bool
 	// DocumentChanges and CreateFiles are LSP's own capabilities for a WorkspaceEdit.
 	DocumentChanges, CreateFiles bool
+	// EndsLines says that the editor gives the first line of an empty buffer an ending, as it does every line.
+	EndsLines bool
 	// Annotate says that edits are to carry an annotation, without which VS Code may misplace them.
 	Annotate bool
 }

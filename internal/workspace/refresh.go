@@ -141,7 +141,11 @@ func (h *bufferHandle) sync(before overlay.Snapshot, why purpose) error {
 	b, unreadable := h.buffer, before.File.Unreadable
 	mayDecode := unreadable == nil || before.Saved == nil || !before.Mergeable || errors.Is(unreadable, errNotUTF8) || errors.Is(unreadable, disk.ErrMalformed)
 	reload := b.Path != "" && (before.Behind || before.Saved == nil) && !before.File.Missing() && mayDecode
-	answer, err := ask[api.SyncResult](h.ctx, h.request, api.MethodSync, api.SyncParams{URI: b.URI, Reload: reload})
+	params := api.SyncParams{URI: b.URI, Reload: reload}
+	if reload && h.client.Merge {
+		params.File = stateOf(before.File.Stamp)
+	}
+	answer, err := ask[api.SyncResult](h.ctx, h.request, api.MethodSync, params)
 	ctx, cancel := context.WithTimeout(h.ctx, h.patience)
 	defer cancel()
 	h.silent = err != nil || !b.AwaitVersion(ctx, answer.Version)

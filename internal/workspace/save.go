@@ -57,7 +57,11 @@ func mayOverwrite(s overlay.Snapshot) (*api.FileState, error) {
 	case s.OutOfSync != nil:
 		return nil, errors.New("the server's copy may differ from the editor's")
 	}
-	return &api.FileState{Size: s.File.Stamp.Size(), Modified: s.File.Stamp.Modified().UnixMilli()}, nil
+	return stateOf(s.File.Stamp), nil
+}
+
+func stateOf(stamp disk.Stamp) *api.FileState {
+	return &api.FileState{Size: stamp.Size(), Modified: stamp.Modified().UnixMilli()}
 }
 
 // obstacleToSave returns why the editor is not to be asked to save for an agent, if anything says so.
