@@ -106,6 +106,11 @@ func shareWithEveryone(t *testing.T, dir, logs string) {
 	for _, folder := range []string{dir, logs, filepath.Dir(dir)} {
 		must(t, os.Chmod(folder, 0o777))
 	}
+	for folder := dir; folder != "/"; folder = filepath.Dir(folder) {
+		if info, err := os.Stat(folder); err != nil || info.Mode()&0o001 == 0 {
+			t.Skipf("another user cannot enter %s", folder)
+		}
+	}
 	for name := range treeAt(t, dir) {
 		must(t, os.Chmod(filepath.Join(dir, name), 0o666))
 	}

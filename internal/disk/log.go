@@ -71,7 +71,8 @@ func createLocked(folder string) (*os.File, error) {
 		}
 		file, err := os.OpenFile(name, flags, 0o600)
 		if errors.Is(err, fs.ErrNotExist) {
-			if err = os.MkdirAll(folder, 0o700); err == nil {
+			err = os.MkdirAll(folder, 0o700)
+			if err == nil {
 				file, err = os.OpenFile(name, flags, 0o600)
 			}
 		}

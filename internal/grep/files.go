@@ -64,7 +64,7 @@ func (s *Search) Matching(ctx context.Context, scope Scope) iter.Seq[string] {
 	}
 }
 
-// searchBatches answers every batch, even after ctx ends, so nobody waits forever.
+// searchBatches is one worker. It answers every batch, even after ctx ends, because the caller may be waiting for it.
 func (s *Search) searchBatches(ctx context.Context, work <-chan batch) Skipped {
 	m := s.matchers.Get().(*matcher)
 	m.dfa.stop = ctx.Done()

@@ -7,11 +7,12 @@ import (
 	"strings"
 )
 
-// A needle finds one literal by looking for its two rarest bytes.
+// A needle is a literal that a matching line must hold. It is found by looking
+// for its two rarest bytes, and comparing the rest only where both are in place.
 type needle struct {
-	text       []byte // folded letters are lower case
-	mask       []byte // caseBit at each folded letter, else 0
-	rare, mate int    // offsets of the rarest byte and the runner-up
+	text         []byte // folded letters are lower case
+	mask         []byte // caseBit at each folded letter, else 0
+	rare, second int    // offsets of the rarest byte and the runner-up
 }
 
 const caseBit = 'a' - 'A'
@@ -34,7 +35,7 @@ func newNeedle(l literal) needle {
 		return at
 	}
 	n.rare = rarest(-1)
-	n.mate = rarest(n.rare)
+	n.second = rarest(n.rare)
 	return n
 }
 
@@ -56,7 +57,7 @@ func (n *needle) index(text []byte, from int) int {
 		i++
 	}
 	for ; i <= last; i++ {
-		i += n.skip(text[i+n.rare:last+n.rare+1], text[i+n.mate:last+n.mate+1])
+		i += n.skip(text[i+n.rare:last+n.rare+1], text[i+n.second:last+n.second+1])
 		if n.begins(text[i:]) {
 			return i
 		}
@@ -64,12 +65,13 @@ func (n *needle) index(text []byte, from int) int {
 	return len(text)
 }
 
-// skip returns an offset below len(a), before which a never has the rare byte
-// where b has its mate. It tests eight places with each pair of words.
+// skip returns an offset below len(a), before which the needle cannot start.
+// The slices a and b are the text, shifted by the offsets of the two rarest
+// bytes. It tests eight places at once, as 64-bit words.
 func (n *needle) skip(a, b []byte) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	wantA, maskA := ones*uint64(n.text[n.rare]), ones*uint64(n.mask[n.rare])
-	wantB, maskB := ones*uint64(n.text[n.mate]), ones*uint64(n.mask[n.mate])
+	wantB, maskB := ones*uint64(n.text[n.second]), ones*uint64(n.mask[n.second])
 	word := binary.LittleEndian.Uint64
 	b = b[:len(a)]
 	i := 0

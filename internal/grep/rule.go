@@ -179,8 +179,8 @@ func (r *rule) matches(names []string, folder bool) bool {
 
 func (r *rule) matchesAnyName() bool { return r.segments[len(r.segments)-1].onlyStars() }
 
-// matchPath retries only from the latest **: whatever an earlier one could take
-// in addition, that one can take as well.
+// matchPath matches names against segments. After a mismatch it backtracks only
+// to the latest **, which can absorb any names that an earlier one could.
 func matchPath(segments []segment, names []string) bool {
 	s, retryS, retryN := 0, -1, 0
 	for n := 0; n < len(names); {
@@ -200,7 +200,7 @@ func matchPath(segments []segment, names []string) bool {
 	return s == len(segments)
 }
 
-// matches treats * as matchPath treats **.
+// matches reports whether a name matches. It backtracks to the latest *, as matchPath does to **.
 func (s segment) matches(name string) bool {
 	// Most rules look like *.ext, and fail on the last byte.
 	if len(s) == 0 || !s[len(s)-1].star && !s[len(s)-1].set.has(name[len(name)-1]) {

@@ -132,7 +132,8 @@ func (w *walker) list(dir string, k kind) []entry {
 	var onDisk []fs.DirEntry
 	if k&diskFolder != 0 {
 		var err error
-		if onDisk, err = os.ReadDir(dir); err != nil {
+		onDisk, err = os.ReadDir(dir)
+		if err != nil {
 			w.skipped.Unreadable++
 		}
 	}
