@@ -275,6 +275,7 @@ func (e *editor) restore(old *buffer) *buffer {
 func (b *buffer) save() bool {
 	var answer struct{ Overwrite *struct{} }
 	if b.call("hashline/willSave", object{"uri": b.uri}, &answer) != nil || answer.Overwrite == nil {
+		b.notify("hashline/didNotSave", object{"uri": b.uri})
 		return false
 	}
 	b.do(b.write)

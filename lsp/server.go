@@ -163,6 +163,11 @@ func (s *server) notify(method string, params []byte) error {
 	case protocol.MethodInitialized:
 		s.registerConfiguration()
 		return s.didChangeConfiguration([]byte("{}"))
+	case api.MethodDidNotSave:
+		var named api.WillSaveParams
+		err := decode(params, &named)
+		s.workspace.NotSaved(named.URI)
+		return err
 	case api.MethodPresent:
 		return s.present(params)
 	case protocol.MethodWorkspaceDidChangeConfiguration:

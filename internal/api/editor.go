@@ -39,8 +39,9 @@ const (
 // The messages from an editor that merges.
 const (
 	MethodWillSave = "hashline/willSave"
-	// MethodPresent is a notification.
-	MethodPresent = "hashline/present"
+	// These two are notifications.
+	MethodDidNotSave = "hashline/didNotSave"
+	MethodPresent    = "hashline/present"
 )
 
 // PushParams are the parameters of workspace/applyEdit.

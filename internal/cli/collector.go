@@ -19,8 +19,13 @@ func postponeCollection() {
 }
 
 // collectEagerly suits an editor's server, whose heap is mostly open documents and so may grow by only a little.
-// The caller keeps the ballast, which is never touched and so takes no memory, or a small heap would be collected all the time.
-func collectEagerly() (ballast []byte) {
+// The caller keeps the ballast.
+func collectEagerly() []byte {
 	debug.SetGCPercent(25)
+	return ballast()
+}
+
+// ballast keeps a small heap from being collected all the time. It is never touched, and so takes no memory.
+func ballast() []byte {
 	return make([]byte, 16<<20)
 }

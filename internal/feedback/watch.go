@@ -97,7 +97,9 @@ func (w *Watch) WillPatch(file File, warm bool) {
 }
 
 // Knows reports whether the problems that a patched file had before are known, so that all new ones can be told.
-func (w *Watch) Knows(key string) bool { return !w.cold && w.files[key] != nil && !w.files[key].unknown }
+func (w *Watch) Knows(key string) bool {
+	return !w.cold && w.files[key] != nil && !w.files[key].unknown
+}
 
 func (w *Watch) toldOf(key string) File {
 	if h := w.files[key]; h != nil {

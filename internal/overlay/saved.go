@@ -11,7 +11,7 @@ import (
 const (
 	// recentTexts is how many of a buffer's texts are recognised on disk. The person types on while a save is written.
 	recentTexts = 64
-	// saveTime is how long a save may take. The person may also have called it off, which no editor reports.
+	// saveTime is how long a save may take. The person may also have called it off, which an editor may not report.
 	saveTime = 3 * time.Second
 	// maxReloads is how many reloads wait to be taken.
 	maxReloads = 16

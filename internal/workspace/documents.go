@@ -103,6 +103,13 @@ func (w *Workspace) Saved(uri string) error {
 	return nil
 }
 
+// NotSaved notes that a save which the editor had announced has been called off.
+func (w *Workspace) NotSaved(uri string) {
+	if b := w.buffers.ByURI(uri); b != nil {
+		b.EndSave(false, nil)
+	}
+}
+
 // endSave notes that a buffer's file has been written. An editor that merges has said which text it was about to save.
 // Of any other, only the file can tell: Neovim also reports the writing of a copy as a save.
 func (w *Workspace) endSave(b *overlay.Buffer) {
