@@ -34,7 +34,8 @@ local function ask(client, method, params, buf, deadline)
   local resume = vim.schedule_wrap(function(err, result)
     if waiting then
       waiting = false
-      assert(coroutine.resume(handler, result, err and err.message))
+      local resumed, failure = coroutine.resume(handler, result, err and err.message)
+      assert(resumed, failure)
     end
   end)
   local _, id = client:request(method, params, resume, buf)
@@ -105,7 +106,7 @@ function M.problems(params)
     end
   end
   for _, found in ipairs(vim.diagnostic.get()) do
-    add(assert(found.bufnr), found.lnum, found)
+    add(found.bufnr --[[@as integer]], found.lnum, found)
   end
   for buf, problems in pairs(files) do
     if api.nvim_buf_is_valid(buf) then
