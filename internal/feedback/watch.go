@@ -49,9 +49,12 @@ func Carry(from, to *document.Document, line int) (int, bool) {
 type Watch struct {
 	files map[string]*history
 	// cold is set if a patched file had not been checked before. Its server may then have been starting,
-	// and the first problems that it reports anywhere may be old ones.
+	// and the first problems that it reports anywhere may be old ones. Only those on the patches' own lines count.
 	cold bool
 }
+
+// rememberedPatches bounds the texts that are kept of one file.
+const rememberedPatches = 20
 
 // history is what a watch knows of one file.
 type history struct {
@@ -74,38 +77,51 @@ func NewWatch(files []File) *Watch {
 	return w
 }
 
-// Cold reports whether the watch began before a server had checked the patched files.
-// It then reports only the problems on lines that the patches wrote.
-func (w *Watch) Cold() bool { return w.cold }
+// Renew takes all that the editor says before another patch, as the new baseline. While the earlier patches have
+// problems of their own it keeps the old one, since a syntax error can hide old problems that will come back.
+func (w *Watch) Renew(files []File) {
+	broken := !w.cold && slices.ContainsFunc(files, func(file File) bool {
+		h := w.historyOf(file)
+		return len(file.Problems) > 0 && len(w.caused(h, file, h.follow(file.Present))) > 0
+	})
+	renewed := map[string]*history{}
+	for _, file := range files {
+		h := w.historyOf(file)
+		if !broken || h.lacksBaseline(file) {
+			h.restart(file)
+		}
+		renewed[file.Key] = h
+	}
+	if !broken {
+		w.files, w.cold = renewed, false
+	}
+}
+
+// restart makes a file's present state its baseline.
+func (h *history) restart(file File) {
+	if present := h.follow(file.Present); present != file.Present {
+		file.Reported, file.Present = present, present
+	}
+	h.baseline, h.unknown = file, false
+}
 
 // WillPatch takes a file as it is just before a patch, with its text.
 // warm says that a server is known to be at work on files of its kind, even if it has not checked this one.
 func (w *Watch) WillPatch(file File, warm bool) {
-	h := w.files[file.Key]
-	if h == nil || h.baseline.Present == nil || h.unknown {
-		h = &history{baseline: file, told: w.toldOf(file.Key)}
-		// Problems that an earlier patch has caused here stay new.
-		if known := w.files[file.Key]; known != nil && !known.unknown {
-			h.baseline.Problems = known.baseline.Problems
-		}
-		w.files[file.Key] = h
+	h := w.historyOf(file)
+	before := h.follow(file.Present)
+	if h.baseline.Present == nil {
+		h.baseline.Reported, h.baseline.Present = before, before
 	}
 	if !file.Checked && !h.baseline.Checked {
 		h.unknown, w.cold = true, w.cold || !warm
 	}
-	h.patches = append(h.patches, [2]*document.Document{h.follow(file.Present)})
+	h.patches = append(h.patches[max(0, len(h.patches)-rememberedPatches):], [2]*document.Document{before})
 }
 
 // Knows reports whether the problems that a patched file had before are known, so that all new ones can be told.
 func (w *Watch) Knows(key string) bool {
 	return !w.cold && w.files[key] != nil && !w.files[key].unknown
-}
-
-func (w *Watch) toldOf(key string) File {
-	if h := w.files[key]; h != nil {
-		return h.told
-	}
-	return File{}
 }
 
 // Patched takes a file's text just after the patch that WillPatch announced.
@@ -145,17 +161,9 @@ func (w *Watch) News(files []File) []Found {
 	seen := map[string]bool{}
 	for _, file := range files {
 		seen[file.Key] = true
-		h := w.files[file.Key]
-		if h == nil {
-			// A file that has been opened since brings its old problems with it.
-			h = &history{unknown: file.Open}
-			w.files[file.Key] = h
-		}
+		h := w.historyOf(file)
 		present := h.follow(file.Present)
-		caused := slices.DeleteFunc(without(file.Current(), present, h.baseline), func(problem Found) bool {
-			unsure := w.cold || h.unknown || file.Open && file.Checked && !h.baseline.Checked
-			return !h.wrote(present, problem.Line) && (unsure || file.Open && h.nearTyping(present, problem.Line))
-		})
+		caused := w.caused(h, file, present)
 		news = append(news, without(caused, present, h.told)...)
 		h.told = File{Reported: present}
 		for _, problem := range caused {
@@ -168,6 +176,27 @@ func (w *Watch) News(files []File) []Found {
 		}
 	}
 	return news
+}
+
+func (w *Watch) historyOf(file File) *history {
+	if w.files[file.Key] == nil {
+		// A file that has been opened since the baseline brings its old problems with it.
+		w.files[file.Key] = &history{unknown: file.Open}
+	}
+	return w.files[file.Key]
+}
+
+// lacksBaseline reports whether problems that a file has now may have been there, unreported, all along.
+func (h *history) lacksBaseline(file File) bool {
+	return h.unknown || file.Open && file.Checked && !h.baseline.Checked
+}
+
+// caused returns the problems of a file that are laid to the session's patches. present is from h.follow.
+func (w *Watch) caused(h *history, file File, present *document.Document) []Found {
+	unsure := w.cold || h.lacksBaseline(file)
+	return slices.DeleteFunc(without(file.Current(), present, h.baseline), func(problem Found) bool {
+		return !h.wrote(present, problem.Line) && (unsure || file.Open && h.nearTyping(present, problem.Line))
+	})
 }
 
 // without returns the problems that an earlier state of the file did not have. Each old problem accounts for one at most.

@@ -34,9 +34,11 @@ func splice(doc *document.Document, from, to int, lines ...string) *document.Doc
 	return doc.Splice([]document.Hunk{hunk}, true)
 }
 
-func patch(w *Watch, before File, after *document.Document) *Watch {
+func patch(w *Watch, before File, after *document.Document, others ...File) *Watch {
 	if w == nil {
 		w = NewWatch([]File{before})
+	} else {
+		w.Renew(append(others, before))
 	}
 	w.WillPatch(before, false)
 	w.Patched(before.Key, after)
@@ -96,6 +98,29 @@ func TestAProblemThatWasMendedAndComesBackIsToldAgain(t *testing.T) {
 	expect(t, patch(w, linted("f", mended), again), []File{linted("f", again)}, "f1")
 }
 
+func TestOldProblemsThatAnErrorHidAreNotNewWhenTheyReturn(t *testing.T) {
+	clean := text("a", "b", "c", "badder")
+	broken := splice(clean, 0, 1, "bad")
+	mended := splice(broken, 0, 1, "d")
+	hiding := linted("f", broken)
+	hiding.Problems = hiding.Problems[:1]
+	w := patch(nil, linted("f", clean), broken)
+	expect(t, w, []File{hiding}, "f0")
+	expect(t, patch(w, hiding, mended), []File{linted("f", mended)})
+}
+
+func TestAFileOpenedBetweenTwoPatchesIsWatchedFromTheSecond(t *testing.T) {
+	first := text("a")
+	second := splice(first, 0, 1, "bad")
+	third := splice(second, 1, 1, "c")
+	opened := linted("g", text("bad", "x"))
+	w := patch(nil, linted("f", first), second)
+	expect(t, w, []File{linted("f", second), opened}, "f0")
+	patch(w, linted("f", second), third, opened)
+	opened.Problems = append(opened.Problems, Problem{Line: 1, Message: "broken caller"})
+	expect(t, w, []File{linted("f", third), opened}, "g1")
+}
+
 func TestOtherFiles(t *testing.T) {
 	before := text("a")
 	after := splice(before, 0, 1, "b")
@@ -103,7 +128,9 @@ func TestOtherFiles(t *testing.T) {
 		return File{Key: key, Problems: linted(key, text(lines...)).Problems, Checked: true}
 	}
 	w := NewWatch([]File{linted("f", before), closed("caller", "bad")})
-	patch(w, linted("f", before), after).Shown("lent")
+	w.WillPatch(linted("f", before), true)
+	w.Patched("f", after)
+	w.Shown("lent")
 	files := []File{closed("caller", "bad", "badder"), closed("clean", "bad"), closed("lent", "bad"), linted("opened", text("bad"))}
 	expect(t, w, files, "caller1", "clean0")
 }

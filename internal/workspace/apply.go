@@ -25,12 +25,12 @@ func (w *Workspace) Apply(ctx context.Context, caller Caller, params *api.ApplyP
 			return nil, err
 		}
 		if p.has(edits.RenameSymbol) {
-			return r.renameSymbol(p)
+			return r.renameSymbol(p, params)
 		}
 		if err := r.checkOffer(p); err != nil {
 			return nil, err
 		}
-		return r.withProblems(p, func() (*api.ApplyResult, error) {
+		return r.withProblems(func() (*api.ApplyResult, error) {
 			return route(r, p.targets(), p.why, api.MethodApply, *params, func() (*api.ApplyResult, error) { return r.apply(p) })
 		})
 	})
@@ -87,6 +87,7 @@ func (r *request) conclude(p *patch, t *transaction) (*api.ApplyResult, error) {
 	if p.why != writing {
 		return r.offer(t, p.dryRun)
 	}
+	r.beforeCommit(t)
 	o, err := r.commit(t)
 	if err != nil {
 		return nil, err

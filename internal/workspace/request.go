@@ -60,6 +60,8 @@ type request struct {
 	late []string
 	// warnsOfConflicts says that the conflicts of each file that the request opens go into late.
 	warnsOfConflicts bool
+	// feedback is what has been done to learn of the problems that the request's patch makes.
+	feedback patchFeedback
 }
 
 func (w *Workspace) newRequest(ctx context.Context, caller Caller, sender *api.Sender) (*request, error) {

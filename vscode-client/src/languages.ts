@@ -102,7 +102,11 @@ function scriptExtension(): vscode.Extension<unknown> | undefined {
 
 /** Whether VS Code's own TypeScript service takes a file. */
 function isScript(uri: vscode.Uri): boolean {
-  return uri.scheme === "file" && /\.[cm]?[jt]sx?$/.test(uri.path) && scriptExtension() !== undefined;
+  if (uri.scheme !== "file" || !/\.[cm]?[jt]sx?$/.test(uri.path) || !scriptExtension()) return false;
+  // Projects for Deno or Flow turn its checks off, since it would find faults in sound code.
+  const language = /tsx?$/.test(uri.path) ? "typescript" : "javascript";
+  const settings = vscode.workspace.getConfiguration(undefined, { uri, languageId: language });
+  return settings.get(`${language}.validate.enable`) !== false && settings.get("js/ts.validate.enabled") !== false;
 }
 
 interface ScriptDiagnostic {
@@ -112,8 +116,10 @@ interface ScriptDiagnostic {
 }
 
 /** Asks the TypeScript service, which by itself reports only on files in tabs, and says nothing while a file stays clean. */
-async function scriptProblems(file: vscode.Uri): Promise<Problem[]> {
-  if (!scriptExtension()?.isActive) throw new Error("the TypeScript service is not running");
+async function scriptProblems(uri: vscode.Uri): Promise<Problem[]> {
+  await scriptExtension()?.activate();
+  // The extension takes a URI only for an open document. A path goes to the service as it is.
+  const file = findDocument(uri.toString()) ? uri : uri.fsPath;
   const found: Problem[] = [];
   for (const request of ["syntacticDiagnosticsSync", "semanticDiagnosticsSync"]) {
     const { body } = await vscode.commands.executeCommand<{ body?: ScriptDiagnostic[] }>(
@@ -144,11 +150,8 @@ async function symbol(params: SymbolParams): Promise<SymbolResult> {
 
 async function provide({ uri, what, line, columns, newName }: SymbolParams): Promise<SymbolResult> {
   const file = (findDocument(uri) ?? (await vscode.workspace.openTextDocument(vscode.Uri.parse(uri)))).uri;
-  if (isScript(file)) {
-    // Until its project has loaded, the service answers from the open files alone. This request waits for the project.
-    await scriptExtension()?.activate();
-    await scriptProblems(file);
-  }
+  // Until its project has loaded, the TypeScript service answers from the open files alone. This waits for the project.
+  if (isScript(file)) await scriptProblems(file);
   const ask = <T>(command: string, ...more: unknown[]): Thenable<T | undefined> =>
     vscode.commands.executeCommand(command, file, new vscode.Position(line, columns["utf-16"]), ...more);
 

@@ -1,6 +1,7 @@
 // VS Code's own TypeScript service, as agents see it.
 import assert from "node:assert/strict";
 import { it } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { eventually, type Workbench } from "./workbench";
 
 export function languageTests(vs: Workbench): void {
@@ -39,6 +40,7 @@ export function languageTests(vs: Workbench): void {
     await vs.open(one);
     await vs.select(2, 0);
     await vs.page.keyboard.insertText("greet;");
+    await eventually(async () => assert.match((await vs.document(one)).text, /greet;$/));
     const before = await tabs();
 
     const at = await anchor(greet, 1);
@@ -53,6 +55,8 @@ export function languageTests(vs: Workbench): void {
     assert.match((await vs.document(one)).text, /welcome\("one"\);\nwelcome;/);
     assert.doesNotMatch(vs.disk(one), /welcome;/);
     assert.match((await vs.cli(["changes", two])).output, /^\+.*welcome\("two"\)/m);
+    // VS Code gives a tab to a document that has been dirty for most of a second.
+    await setTimeout(1500);
     assert.deepEqual(await tabs(), before);
   });
 

@@ -51,7 +51,7 @@ end
 local function takes(client, filetype)
   ---@diagnostic disable-next-line: undefined-field
   return vim.list_contains(client.config.filetypes or {}, filetype)
-    or vim.iter(client.attached_buffers):any(function(buf)
+    or vim.iter(vim.tbl_keys(client.attached_buffers)):any(function(buf)
       return api.nvim_buf_is_valid(buf) and vim.bo[buf].filetype == filetype
     end)
 end
