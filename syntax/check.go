@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 
 	"hashline-ls/document"
 )
@@ -51,7 +52,7 @@ func (e excerpt) lines() iter.Seq2[int, string] {
 // It first looks only at the blocks around the changes. If those are well formed by themselves both before and after,
 // nothing else can have broken. Otherwise it checks the whole file, or in a very long file the top-level blocks around the changes.
 func (l *Language) Check(before, after *document.Document, changes []Change) *Fault {
-	if l.parser == noParser || len(changes) == 0 {
+	if l.parser == noParser || l.changesOnlyProse(before, after, changes) {
 		return nil
 	}
 	var fault *Fault
@@ -77,6 +78,29 @@ func (l *Language) Check(before, after *document.Document, changes []Change) *Fa
 		return wider
 	}
 	return fault
+}
+
+// changesOnlyProse reports whether every changed line is blank, or a line comment of plain words.
+// Such a line means nothing even where it turns out to be inside a string or a block comment.
+func (l *Language) changesOnlyProse(before, after *document.Document, changes []Change) bool {
+	isProse := func(doc *document.Document, from, to int) bool {
+		for _, line := range doc.Lines(from, to) {
+			_, text := indentation(line.Text)
+			words, isComment := strings.CutPrefix(text, l.lineComment)
+			if text != "" && (!isComment || l.lineComment == "" || strings.ContainsAny(words, "\"'`\\/*$()[]{}<>")) {
+				return false
+			}
+		}
+		return true
+	}
+	growth := 0
+	for _, c := range changes {
+		if !isProse(before, c.From, c.To) || !isProse(after, c.From+growth, c.From+growth+c.NewLines) {
+			return false
+		}
+		growth += c.NewLines - (c.To - c.From)
+	}
+	return true
 }
 
 // mostBytes bounds the text that is checked, since lines may be of any length.

@@ -53,6 +53,7 @@ func TestCheck(t *testing.T) {
 		"a brace is extra":          {"a.ts", " f(() => {\n });\n+} // here\n", "here"},
 		"a string is open":          {"a.ts", "-a('b');\n+a('b); // here\n", "here"},
 		"a comment is edited":       {"a.ts", " /*\n-a\n+it's (\n */\n", ""},
+		"a comment ends another":    {"a.ts", " /* here\n-// a */\n+// a\n", "here"},
 		"a tag is lost":             {"a.jsx", " x = (\n   <a>\n     <b>\n-    </b>\n   </a>\n );\n", "<b>"},
 		"an #endif is lost":         {"a.h", " #if A\n int a;\n-#endif\n", "#if"},
 		"a branch loses a brace":    {"a.c", " #if A\n void a() {\n-}\n #else\n int b;\n #endif\n", "void a"},
