@@ -26,7 +26,7 @@ func (p *planner) report(c *Change, room *page) {
 		if line := p.checkSyntax(c); line >= 0 {
 			first = []span{lineSpan(line)}
 		}
-	case c.hasEffect(), len(p.Ops) == 0:
+	case c.hasEffect(), len(p.claims) == 0: // such as the source of a copy
 	case p.asksVimForNewline():
 		p.warnings, p.notes = []Warning{{Noop, "nothing changed: the editor adds or leaves out the final newline by its own settings when it saves."}}, nil
 	default:

@@ -81,7 +81,7 @@ func isDuplicate(planners []*planner) bool {
 	for _, p := range planners {
 		if !p.Missing && p.Memory.repeats(p.digest, p.Doc) {
 			duplicate = true
-		} else if p.ownOps > 0 && !p.unmatched() {
+		} else if p.faulty() || p.deletes || p.renamesTo != "" || slices.ContainsFunc(p.claims, func(c claim) bool { return len(c.hunks) > 0 }) {
 			return false
 		}
 	}

@@ -54,6 +54,9 @@ func (p *planner) transfer(op *Op, destination *planner) {
 		return
 	}
 	r, ok := p.resolveKnownRange(op)
+	if ok && op.Kind == Copy && !p.afford(p.bytesIn(r.span)/bytesPerPiece) {
+		return
+	}
 	if destination != p {
 		destination.receive(p, r.span)
 		if ok && op.Kind == Move {
@@ -82,6 +85,7 @@ func (p *planner) receive(sender *planner, s span) {
 	sent := &sender.Ops[sender.op]
 	p.op = len(p.Ops)
 	p.Ops = append(p.Ops, Op{Kind: InsertAfter, Anchor: sent.To, origin: &origin{sender.Path, sender.op}})
+	p.digest = newHasher("receive").numbers(p.digest).texts(sender.Path).ops(*sent).sum()
 	if slices.ContainsFunc(p.Ops[:p.ownOps], func(op Op) bool { return op.Kind == Write || op.Kind == DeleteFile }) {
 		p.fault(InvalidPatch, "", "lines cannot go to a file that the same patch writes or deletes.")
 		return
@@ -109,6 +113,13 @@ func (p *planner) receive(sender *planner, s span) {
 		}
 	}
 	p.claim(at.span(), fresh, derived, at.shownAt).edge = at.edge
+}
+
+func (p *planner) bytesIn(s span) (size int) {
+	for _, line := range p.Doc.Lines(s.from, s.to) {
+		size += len(line.Text)
+	}
+	return size
 }
 
 func textsOf(lines []document.Line) []string {
