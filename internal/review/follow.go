@@ -45,16 +45,6 @@ func (w *weave) trustsNewline(doc *document.Document) bool {
 	return doc.Dialect() != document.Vim || !slices.ContainsFunc(w.hunks, func(h *hunk) bool { return h.flipsNewline })
 }
 
-// onlyReplays reports whether a text differs from the weave's only in that hunks were undone or redone.
-func (w *weave) onlyReplays(doc *document.Document) bool {
-	if len(w.hunks) == 0 || doc == nil || doc.FinalNewline() != w.text.FinalNewline {
-		return false
-	}
-	f := follower{weave: w.clone(), next: doc}
-	f.followLines()
-	return !f.edited
-}
-
 func usesOnly(doc *document.Document, ending document.Ending) bool {
 	for _, line := range doc.Lines(0, doc.Len()) {
 		if line.Ending() != ending && line.Ending() != document.NoEnding {
@@ -83,8 +73,9 @@ func (w *weave) followNewline(present bool) {
 type follower struct {
 	*weave
 	next *document.Document
-	// edited says that something else was changed than whole hunks.
-	edited bool
+	// replayed are the stretches in which only whole hunks were undone or redone, and edited says that there are others.
+	replayed []stretch
+	edited   bool
 	// comparisons counts the pairs of lines whose words have been compared.
 	comparisons int
 }
@@ -126,6 +117,7 @@ func (f *follower) followLines() {
 			f.edited = true
 		case f.replay(s, rows, newFrom, s.to+growth):
 			out.add(rows...)
+			f.replayed = append(f.replayed, s)
 		default:
 			out.add(f.edit(s, rows, extents)...)
 			f.edited = true

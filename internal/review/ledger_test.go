@@ -182,16 +182,19 @@ func TestUndoAndRedo(t *testing.T) {
 }
 
 func TestAWriteThatTakesAHunkBackIsNoNewHunk(t *testing.T) {
-	f := open(t, text("a|b|c"))
-	id := f.patch(1, 2, "x")
+	f := open(t, text("a|b|c|d"))
+	id := f.patch(1, 2, "x|y")
 	for _, step := range []struct {
-		lines string
-		want  []string
-	}{{"a|b|c", nil}, {"a|x|c", []string{id}}} {
+		lines   string
+		others  int
+		pending bool
+	}{{"a|b|c|d", 0, false}, {"a|x|y|c|d", 0, true}, {"a|b|c|D", 1, false}, {"a|x|y|c|d", 0, true}} {
 		after := f.doc.Follow(text(step.lines), document.LSP)
 		f.Record(Edit{Origin: Origin{Kind: Merge, Time: noon}, Before: f.doc, After: after, Hunks: merge.Diff(f.doc, after)})
 		f.doc = after
-		if got := f.IDs(f.doc, nil); !slices.Equal(got, step.want) {
+		got := f.IDs(f.doc, nil)
+		others := f.IDs(f.doc, func(o Origin) bool { return o.Kind == Merge })
+		if slices.Contains(got, id) != step.pending || len(others) != step.others {
 			t.Errorf("%s: %v are pending", step.lines, got)
 		}
 	}

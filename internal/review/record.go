@@ -136,13 +136,51 @@ func (w *weave) record(r *record, before, after *document.Document) {
 		return
 	}
 	w.follow(before)
-	// A write that takes hunks back or makes them again, as git stash and its pop do, is no new change.
-	if r.Origin.Kind == Merge && r.Hunks[0].Whole == nil && w.onlyReplays(after) {
-		w.follow(after)
-		return
+	if r.Origin.Kind == Merge && r.Hunks[0].Whole == nil && len(w.hunks) > 0 && r.Before.FinalNewline == r.After.FinalNewline {
+		r = w.replayPart(r, after)
 	}
 	w.apply(r)
 	w.doc = orEmpty(after)
+}
+
+// replayPart follows the part of a write that only takes hunks back or makes them again, as git stash and its pop do.
+// That is no new change. It returns the rest of the record.
+func (w *weave) replayPart(r *record, after *document.Document) *record {
+	trial := func(doc *document.Document) *follower {
+		f := &follower{weave: w.clone(), next: doc}
+		f.followLines()
+		return f
+	}
+	stretches := trial(after).replayed
+	rest := &record{Origin: r.Origin, After: r.After}
+	var part []document.Hunk
+	growth := 0
+	for _, h := range r.Hunks {
+		for len(stretches) > 0 && stretches[0].to < h.From+len(h.Removed) {
+			stretches = stretches[1:]
+		}
+		if len(stretches) == 0 || h.From < stretches[0].from {
+			h.From += growth
+			rest.Hunks = append(rest.Hunks, h)
+			continue
+		}
+		hunk := document.Hunk{From: h.From, To: h.From + len(h.Removed)}
+		for _, added := range h.Added {
+			hunk.Lines = append(hunk.Lines, added.line())
+		}
+		part = append(part, hunk)
+		growth += len(h.Added) - len(h.Removed)
+	}
+	if len(part) == 0 {
+		return r
+	}
+	between := w.doc.Splice(part, w.text.FinalNewline)
+	if between.Len() != w.text.Lines+growth || between.FinalNewline() != w.text.FinalNewline || trial(between).edited {
+		return r
+	}
+	w.follow(between)
+	rest.Before = w.text
+	return rest
 }
 
 // apply adds a record's hunks to a weave that has the text from before them.

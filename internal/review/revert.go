@@ -221,6 +221,16 @@ func (w *weave) takeBackOne(h *hunk, rows []*row) {
 		}
 	}
 	w.setState(h, reverted)
+	if len(added) > 0 && len(removed) > 0 {
+		// A last line that only gained or lost its ending was never the author's. It stays as it is now.
+		old, fresh := removed[len(removed)-1], added[len(added)-1]
+		written := fresh.original()
+		if old.line.Hash == written.Hash && old.line.Ending() != written.Ending() && !old.present && (!fresh.present || fresh.written != nil) {
+			added, removed = added[:len(added)-1], removed[:len(removed)-1]
+			old.removedBy = nil
+			w.forget(h)
+		}
+	}
 	for i, r := range added {
 		if !r.present || r.written == nil {
 			r.present = false
