@@ -27,8 +27,12 @@ type mcpAgent struct {
 }
 
 func (p *project) agent(flags ...string) *mcpAgent {
+	return p.connect(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil), "", flags...)
+}
+
+func (p *project) connect(client *mcp.Client, revision string, flags ...string) *mcpAgent {
 	transport := &mcp.CommandTransport{Command: p.command(append([]string{"mcp"}, flags...)...)}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(context.Background(), transport, nil)
+	session, err := client.Connect(context.Background(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 	must(p.t, err)
 	p.t.Cleanup(func() { _ = session.Close() })
 	return &mcpAgent{p.t, session}
@@ -245,13 +249,13 @@ func TestTheClientsFoldersAreTheWorkspace(t *testing.T) {
 		t.Run(revision, func(t *testing.T) {
 			p := newProject(t)
 			p.write("a.txt", "main\n")
-			first, second := &mcp.Root{URI: string(uri.File(filepath.Dir(p.write("one/a.txt", "first\n"))))}, &mcp.Root{URI: string(uri.File(filepath.Dir(p.write("two 2/a.txt", "second\n"))))}
+			root := func(path, text string) *mcp.Root {
+				return &mcp.Root{URI: string(uri.File(filepath.Dir(p.write(path, text))))}
+			}
+			first, second := root("one/a.txt", "first\n"), root("two 2/a.txt", "second\n")
 			client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
 			client.AddRoots(first)
-			session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: p.command("mcp")}, &mcp.ClientSessionOptions{ProtocolVersion: revision})
-			must(t, err)
-			defer func() { _ = session.Close() }()
-			a := &mcpAgent{t, session}
+			a := p.connect(client, revision)
 			contains(t, a.read("a.txt"), "first")
 			same(t, a.use("read", object{"path": "../a.txt"}).Code, "E_OUTSIDE_WORKSPACE")
 			client.AddRoots(second)
@@ -259,4 +263,22 @@ func TestTheClientsFoldersAreTheWorkspace(t *testing.T) {
 			contains(t, a.read("a.txt"), "second")
 		})
 	}
+}
+
+func TestEachRevision(t *testing.T) {
+	p := newProject(t)
+	p.write("a.txt", "caf\xe9\n")
+	for _, revision := range mcp.SupportedProtocolVersions() {
+		a := p.connect(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil), revision)
+		same(t, a.InitializeResult().ProtocolVersion, revision)
+		contains(t, a.InitializeResult().Instructions, "unsaved work")
+		contains(t, a.read("a.txt"), "caf\uFFFD")
+		_, err := a.CallTool(t.Context(), &mcp.CallToolParams{Name: "missing"})
+		contains(t, fmt.Sprint(err), `no tool "missing"`)
+	}
+	server := p.command("mcp")
+	server.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"1999-01-01"}}
+{"jsonrpc":"2.0","id":2,"method":"tools/list","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"2999-01-01"}}}
+{"jsonrpc":"2.0","id":3,"method":"prompts/list"}`)
+	contains(t, output(t, server), `"protocolVersion":"2025-11-25"`, `"id":2,"error":{"code":-32022`, `"requested":"2999-01-01"`, `"id":3,"error":{"code":-32601`)
 }

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
-
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/pflag"
 
 	"hashline-ls/internal/mcpserver"
@@ -16,10 +16,12 @@ var toolsCommand = command{
 	examples: "  hashline-ls tools\n  hashline-ls tools --scheme chunk --grep=false",
 	flags: func(run *invocation, _ *pflag.FlagSet) func([]string) error {
 		return func([]string) error {
-			encoder := json.NewEncoder(run.stdout.file)
-			encoder.SetIndent("", "  ")
-			encoder.SetEscapeHTML(false)
-			return encoder.Encode(map[string]any{"tools": mcpserver.Tools(run.settings)})
+			data, err := json.Marshal(map[string]any{"tools": mcpserver.Tools(run.settings)}, json.Deterministic(true), jsontext.WithIndent("  "))
+			if err != nil {
+				return err
+			}
+			run.stdout.print(string(data) + "\n")
+			return run.stdout.err
 		}
 	},
 }

@@ -15,7 +15,7 @@ type Call struct {
 	// Client is the client's name for itself.
 	Client string
 	// Meta is the call's _meta.
-	Meta map[string]any
+	Meta []byte
 	// Roots are the real paths of the client's working folders, the main one first, if it names any.
 	Roots []string
 	// Session is the name that the call or the server was given, if any.

@@ -94,7 +94,7 @@ func TestClaudesNoteNamesTheAgentAndItsWorktree(t *testing.T) {
 		if err := leaveNote(s.State, "../id", note); err != nil {
 			t.Fatal(err)
 		}
-		return s.Caller(Call{Client: "claude-code", Meta: map[string]any{"claudecode/toolUseId": "../id"}})
+		return s.Caller(Call{Client: "claude-code", Meta: []byte(`{"claudecode/toolUseId": "../id"}`)})
 	}
 	if caller := call(callNote{Session: "child", Dir: side}); caller.Session != "child" || caller.Shared || caller.Dir != side {
 		t.Errorf("got %+v", caller)
@@ -126,10 +126,7 @@ func TestCodexsSandbox(t *testing.T) {
 		if entries != nil {
 			sandbox = `, "` + CodexSandbox + `": {"permissionProfile": {"file_system": {"type": "restricted", "entries": [` + strings.Join(entries, ",") + `]}}}`
 		}
-		var meta map[string]any
-		if err := json.Unmarshal([]byte(`{"x-codex-turn-metadata": {"thread_id": "7", "sandbox_mode": "`+mode+`"}`+sandbox+`}`), &meta); err != nil {
-			t.Fatal(err)
-		}
+		meta := []byte(`{"x-codex-turn-metadata": {"thread_id": "7", "sandbox_mode": "` + mode + `"}` + sandbox + `}`)
 		return s.Caller(Call{Client: "codex-mcp-client", Meta: meta})
 	}
 	const readAll = `{"access": "read", "path": {"type": "special", "value": {"kind": "root"}}}`

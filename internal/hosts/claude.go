@@ -20,13 +20,16 @@ const ClaudeToolPrefix = "mcp__plugin_hashline_ls__"
 
 // claudeCall completes the caller of an MCP call from Claude Code. The call itself says nothing of the agent
 // that makes it, but the hook that ran just before it has left a note.
-func (s Server) claudeCall(caller *workspace.Caller, meta map[string]any) {
+func (s Server) claudeCall(caller *workspace.Caller, data []byte) {
 	if session := os.Getenv("CLAUDE_CODE_SESSION_ID"); session != "" {
 		caller.Session = Claude.session(session)
 	}
 	workingFolder := caller.Dir
-	id, _ := meta["claudecode/toolUseId"].(string)
-	if note, found := takeNote(s.State, id); found {
+	var meta struct {
+		CallID string `json:"claudecode/toolUseId"`
+	}
+	_ = json.Unmarshal(data, &meta) // Without an id there is no note.
+	if note, found := takeNote(s.State, meta.CallID); found {
 		caller.Session, caller.Shared, caller.ReadOnly = note.Session, false, note.ReadOnly
 		workingFolder = note.Dir
 		followWorktree(caller, workingFolder)

@@ -48,11 +48,10 @@ type codexEntry struct {
 }
 
 // codexCall completes the caller of an MCP call from Codex. Each of its sub-agents has a thread of its own.
-func (s Server) codexCall(caller *workspace.Caller, given map[string]any) {
+func (s Server) codexCall(caller *workspace.Caller, data []byte) {
 	caller.Author = Codex.Title
 	var meta codexMeta
-	data, _ := json.Marshal(given)
-	if json.Unmarshal(data, &meta) != nil {
+	if data != nil && json.Unmarshal(data, &meta) != nil {
 		caller.ReadOnly = true // A sandbox that we do not understand may forbid anything.
 	}
 	if meta.Turn.Thread != "" {

@@ -1,75 +1,65 @@
 package mcpserver
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
-	"math"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"go.lsp.dev/jsonrpc2"
 
 	"hashline-ls/internal/rpc"
 )
 
+const jsonRPC = "2.0"
+
 // lenient leaves faults inside a tool's arguments to the tool, whose refusal reaches the model.
+// In a reply, it turns bytes of a file that are not UTF-8 into U+FFFD.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// decodeMessage returns a message, or else the response that rejects it. It decodes a request's envelope itself,
-// since the SDK allocates 64 KB to do so.
-func decodeMessage(data []byte) (message jsonrpc.Message, rejection []byte) {
+// message is a request, a notification or a response.
+type message struct {
+	Version string `json:"jsonrpc"`
+	// ID is left out of an error for a request whose id is unknown, since MCP forbids a null one.
+	ID     jsontext.Value `json:"id,omitzero"`
+	Method string         `json:"method,omitzero"`
+	Params jsontext.Value `json:"params,omitzero"`
+	Result any            `json:"result,omitzero"`
+	Error  any            `json:"error,omitzero"`
+}
+
+func failure(id jsontext.Value, err *jsonrpc2.Error) *message {
+	fields := map[string]any{"code": err.Code, "message": err.Message}
+	if len(err.Data) > 0 {
+		fields["data"] = jsontext.Value(err.Data)
+	}
+	return &message{Version: jsonRPC, ID: id, Error: fields}
+}
+
+// decodeMessage returns a message, or else the response that rejects it.
+func decodeMessage(data []byte) (m, rejection *message) {
+	reject := func(id jsontext.Value, code jsonrpc2.Code, cause error) (_, _ *message) {
+		return nil, failure(id, jsonrpc2.NewError(code, cause.Error()))
+	}
 	if len(data) > rpc.MaxMessage {
-		return nil, reject(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, rpc.ErrTooLarge)
+		return reject(nil, jsonrpc2.InvalidRequest, rpc.ErrTooLarge)
 	}
-	var envelope struct {
-		Version any            `json:"jsonrpc"`
-		ID      jsontext.Value `json:"id"`
-		Method  any            `json:"method"`
-		Params  jsontext.Value `json:"params"`
-	}
-	err := json.Unmarshal(data, &envelope, lenient)
-	if _, isBroken := errors.AsType[*jsontext.SyntacticError](err); isBroken {
-		return nil, reject(jsonrpc.ID{}, jsonrpc.CodeParseError, rpc.ErrMalformed)
-	}
-	id := decodeID(envelope.ID)
-	method, isRequest := envelope.Method.(string)
+	m = &message{}
+	err := json.Unmarshal(data, m, lenient)
+	_, isBroken := errors.AsType[*jsontext.SyntacticError](err)
+	isResponse := m.Method == "" && (m.Result != nil || m.Error != nil)
 	switch {
-	case envelope.Version != "2.0":
-	case envelope.ID != nil && !id.IsValid():
-		return nil, reject(id, jsonrpc.CodeInvalidRequest, errors.New("an id is a string or a whole number"))
-	case isRequest:
-		return &jsonrpc.Request{ID: id, Method: method, Params: []byte(envelope.Params)}, nil
-	default:
-		if response, err := jsonrpc.DecodeMessage(data); err == nil {
-			return response, nil
-		}
+	case isBroken:
+		return reject(nil, jsonrpc2.ParseError, rpc.ErrMalformed)
+	case isResponse:
+	case m.ID != nil && !isID(m.ID):
+		return reject(nil, jsonrpc2.InvalidRequest, errors.New("an id is a string or a whole number"))
+	case err != nil || m.Version != jsonRPC || m.Method == "":
+		return reject(m.ID, jsonrpc2.InvalidRequest, rpc.ErrMalformed)
 	}
-	return nil, reject(id, jsonrpc.CodeInvalidRequest, rpc.ErrMalformed)
+	return m, nil
 }
 
-// decodeID returns an invalid id for anything but a string or a whole number.
-func decodeID(data []byte) jsonrpc.ID {
-	var value any
-	_ = json.Unmarshal(data, &value)
-	if number, isNumber := value.(float64); isNumber && number != math.Trunc(number) {
-		return jsonrpc.ID{}
-	}
-	id, _ := jsonrpc.MakeID(value)
-	return id
-}
-
-// reject returns an error response. It has no id if the request's is unknown, since MCP forbids a null one.
-func reject(id jsonrpc.ID, code int64, cause error) []byte {
-	data, _ := jsonrpc.EncodeMessage(&jsonrpc.Response{ID: id, Error: &jsonrpc.Error{Code: code, Message: cause.Error()}})
-	return data
-}
-
-// encodeMessage copies a result as it is. The SDK has just encoded it, and would scan a whole page of rows once more.
-func encodeMessage(message jsonrpc.Message) ([]byte, error) {
-	response, isResponse := message.(*jsonrpc.Response)
-	if !isResponse || response.Error != nil {
-		return jsonrpc.EncodeMessage(message)
-	}
-	id, err := json.Marshal(response.ID.Raw())
-	return fmt.Appendf(make([]byte, 0, len(response.Result)+64), `{"jsonrpc":"2.0","id":%s,"result":%s}`, id, []byte(response.Result)), err
+func isID(id jsontext.Value) bool {
+	return id.Kind() == '"' || id.Kind() == '0' && !bytes.ContainsAny(id, ".eE")
 }

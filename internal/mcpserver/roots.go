@@ -3,74 +3,67 @@ package mcpserver
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"hashline-ls/internal/hosts"
 )
 
 const (
-	// statelessRevision is the first revision in which a server asks a client for something by returning the question.
-	statelessRevision = "2026-07-28"
-	rootsQuestion     = "roots"
-	rootsTimeout      = 5 * time.Second
+	rootsMethod  = "roots/list"
+	rootsTimeout = 5 * time.Second
 )
 
 // clientRoots tracks the client's working folders. MCP has deprecated roots, but they are the only way
 // in which Claude Code and Gemini CLI tell a server of a worktree or an added folder.
 type clientRoots struct {
+	// stale says that the client has reported a change. It needs no lock, which a call holds while it waits for the client.
+	stale atomic.Bool
+
+	// mu guards the fields below.
 	mu sync.Mutex
-	// known says that folders holds the client's answer, and that it will tell us of a change.
+	// known says that the client need not be asked again until it reports a change.
 	known   bool
 	folders []string
 }
 
-func (c *clientRoots) forget(context.Context, *mcp.RootsListChangedRequest) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.known = false
-}
-
 // find returns the folders, or else a result that makes the client repeat the call with them.
-func (c *clientRoots) find(ctx context.Context, request *mcp.CallToolRequest) (folders []string, question *mcp.CallToolResult) {
+func (c *clientRoots) find(to *conn, from *client, r *request) (folders []string, question fields) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	client := request.Session.InitializeParams()
+	if c.stale.Swap(false) {
+		c.known = false
+	}
 	switch {
-	case c.known:
-	case client == nil || client.Capabilities == nil || !offersRoots(client.Capabilities):
-	case client.ProtocolVersion < statelessRevision:
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rootsTimeout)
+	case c.known || from.Capabilities.Roots == nil:
+	case !from.isStateless():
+		ctx, cancel := context.WithTimeout(context.Background(), rootsTimeout)
 		defer cancel()
-		// A client that fails to answer is not asked again, and keeps the folders that it had.
-		if answer, err := request.Session.ListRoots(ctx, nil); err == nil {
-			c.folders = foldersOf(answer)
-		}
+		c.take(to.ask(ctx, rootsMethod))
 		c.known = true
-	case request.Params.RequestState == "":
-		return nil, &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{rootsQuestion: &mcp.ListRootsParams{}}, RequestState: rootsQuestion}
+	case r.State == "":
+		requests := fields{rootsMethod: fields{"method": rootsMethod, "params": fields{}}}
+		return nil, fields{"resultType": "input_required", "inputRequests": requests, "requestState": rootsMethod}
 	default:
-		if answer, answered := request.Params.InputResponses[rootsQuestion].(*mcp.ListRootsResult); answered {
-			c.folders = foldersOf(answer)
-		}
+		c.take(r.Responses[rootsMethod])
 		// This revision has no notice of a change, so a client that has folders is asked in every call.
 		c.known = len(c.folders) == 0
 	}
 	return c.folders, nil
 }
 
-// offersRoots looks at both of the SDK's fields, since it fills in the one or the other by revision.
-func offersRoots(capabilities *mcp.ClientCapabilities) bool {
-	return capabilities.RootsV2 != nil || capabilities.Roots.ListChanged
-}
-
-func foldersOf(answer *mcp.ListRootsResult) []string {
-	var folders []string
-	for _, root := range answer.Roots {
-		if folder, isLocal := hosts.FolderOf(root.URI); isLocal {
-			folders = append(folders, folder)
+// take notes the local folders in a result of roots/list. A client that has failed to answer keeps those that it had.
+func (c *clientRoots) take(result any) {
+	answer, _ := result.(fields)
+	roots, answered := answer["roots"].([]any)
+	if answered {
+		c.folders = nil
+	}
+	for _, root := range roots {
+		described, _ := root.(fields)
+		address, _ := described["uri"].(string)
+		if folder, isLocal := hosts.FolderOf(address); isLocal {
+			c.folders = append(c.folders, folder)
 		}
 	}
-	return folders
 }

@@ -1,26 +1,37 @@
-// Package mcpserver offers a workspace's requests as MCP tools.
+// Package mcpserver offers a workspace's requests as MCP tools, on standard input and output.
+//
+// It speaks MCP itself, since a server of tools needs only five methods. The official SDK would double the cost of a
+// call, and link in HTTP and OAuth, which slow the start of every command. The tests use that SDK as their client.
 package mcpserver
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
-	"strings"
+	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.lsp.dev/jsonrpc2"
 
-	"hashline-ls/edits"
-	"hashline-ls/internal/api"
 	"hashline-ls/internal/hosts"
 	"hashline-ls/internal/workspace"
 )
+
+const (
+	callMethod = "tools/call"
+	// closeTimeout is how long calls may go on once the server has been told to end.
+	closeTimeout = 15 * time.Second
+	// unsupportedRevision is MCP's error code for a request in a revision that the server does not speak.
+	unsupportedRevision jsonrpc2.Code = -32022
+)
+
+// revisions are those of MCP that we speak, the newest first. In the newest, each request introduces its client.
+// In the others, a client introduces itself once, with "initialize".
+var revisions = []string{"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
 // Config describes a server.
 type Config struct {
@@ -33,133 +44,160 @@ type Config struct {
 
 type server struct {
 	Config
+	conn  *conn
+	tools []Tool
 	roots clientRoots
+	// initialized is the client as "initialize" introduced it.
+	initialized atomic.Pointer[client]
 }
 
-// toolFunc answers one call with the text for the model.
-type toolFunc func(ctx context.Context, call hosts.Call, arguments []byte) (string, error)
+// client is how a client introduces itself.
+type client struct {
+	Revision     string       `json:"protocolVersion"`
+	Info         clientInfo   `json:"clientInfo"`
+	Capabilities capabilities `json:"capabilities"`
+}
+
+type clientInfo struct {
+	Name string `json:"name"`
+}
+
+type capabilities struct {
+	Roots *struct{} `json:"roots"`
+}
+
+// clientInMeta is a client as the _meta of a request introduces it.
+type clientInMeta struct {
+	Revision     string       `json:"io.modelcontextprotocol/protocolVersion"`
+	Info         clientInfo   `json:"io.modelcontextprotocol/clientInfo"`
+	Capabilities capabilities `json:"io.modelcontextprotocol/clientCapabilities"`
+}
+
+func (c *client) isStateless() bool { return c.Revision >= revisions[0] }
+
+// request holds the parameters of any request but "initialize".
+type request struct {
+	Meta      jsontext.Value `json:"_meta"`
+	Name      string         `json:"name"`
+	Arguments jsontext.Value `json:"arguments"`
+	// State and Responses are set when a call is repeated with the answer to our question.
+	State     string         `json:"requestState"`
+	Responses map[string]any `json:"inputResponses"`
+}
+
+// fields is a JSON object of a result.
+type fields = map[string]any
 
 // Serve runs a server until its input or ctx ends, and the calls under way have been answered.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, config Config) error {
+func Serve(ctx context.Context, in io.Reader, out io.Writer, config Config) (err error) {
 	config.Host.Base.Session = rand.Text()
-	s := &server{Config: config}
-	sdk := mcp.NewServer(&mcp.Implementation{Name: "hashline-ls", Version: config.Version}, &mcp.ServerOptions{
-		Instructions:            instructions,
-		Capabilities:            &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Experimental: map[string]any{hosts.CodexSandbox: struct{}{}}},
-		RootsListChangedHandler: s.roots.forget,
-	})
-	funcs := map[string]toolFunc{readName: s.read, editName: s.edit, grepName: s.grep, filesName: s.files}
-	for _, tool := range Tools(config.Workspace.Settings()) {
-		if funcs[tool.Name] != nil {
-			sdk.AddTool(tool, s.handler(funcs[tool.Name]))
-		}
-	}
-	wire := newTransport(in, out)
-	session, err := sdk.Connect(context.WithoutCancel(ctx), wire, nil)
-	if err != nil {
-		return err
-	}
-	ended := make(chan error, 1)
-	go func() { ended <- session.Wait() }()
+	s := &server{Config: config, tools: Tools(config.Workspace.Settings())}
+	s.initialized.Store(&client{})
+	s.conn = newConn(out, s.handle)
+	inputEnded, closed := make(chan error, 1), make(chan struct{})
+	go func() { inputEnded <- s.conn.listen(in) }()
 	select {
-	case err = <-ended:
+	case err = <-inputEnded:
 	case <-ctx.Done():
-		wire.drain()
+	}
+	go func() {
+		s.conn.close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closeTimeout):
 	}
 	return err
 }
 
-// handler makes a refusal a result, which the model sees; a protocol error may reach only the host.
-func (s *server) handler(tool toolFunc) mcp.ToolHandler {
-	return func(ctx context.Context, request *mcp.CallToolRequest) (_ *mcp.CallToolResult, err error) {
-		defer func() {
-			if recover() != nil {
-				err = fmt.Errorf("an internal fault:\n%s", debug.Stack())
-			}
-		}()
-		roots, question := s.roots.find(ctx, request)
-		if question != nil {
-			return question, nil
-		}
-		call := hosts.Call{Meta: request.Params.Meta, Roots: roots}
-		if client := request.Session.InitializeParams(); client != nil && client.ClientInfo != nil {
-			call.Client = client.ClientInfo.Name
-		}
-		text, err := tool(ctx, call, withoutHostFields(request.Params.Arguments))
-		refusal, refused := errors.AsType[*edits.Refusal](err)
-		if refused {
-			text = refusal.Text
-		} else if err != nil {
-			return nil, err
-		}
-		return &mcp.CallToolResult{IsError: refused, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+func (s *server) handle(ctx context.Context, method string, params jsontext.Value) (any, error) {
+	switch method {
+	case "initialize":
+		return s.initialize(params)
+	case "ping":
+		return fields{}, nil
+	case "notifications/roots/list_changed":
+		s.roots.stale.Store(true)
+		return nil, nil
 	}
-}
-
-// withoutHostFields drops the field that Gemini CLI adds to every schema, and then forwards.
-// Any other unknown field is still refused, since it may be a misspelt one that matters.
-func withoutHostFields(arguments []byte) []byte {
-	const added = "wait_for_previous"
-	var fields map[string]jsontext.Value
-	if !bytes.Contains(arguments, []byte(added)) || json.Unmarshal(arguments, &fields) != nil {
-		return arguments
-	}
-	delete(fields, added)
-	rest, _ := json.Marshal(fields)
-	return rest
-}
-
-// ask decodes a call's arguments into params, of which sender is a part, and makes the request.
-func ask[Params, Result any](ctx context.Context, s *server, call hosts.Call, arguments []byte, params *Params, sender *api.Sender,
-	request func(context.Context, workspace.Caller, *Params) (*Result, error),
-) (*Result, error) {
-	if err := api.Decode(arguments, params); err != nil {
+	r := &request{}
+	if err := decodeParams(params, r); err != nil {
 		return nil, err
 	}
-	call.Session = cmp.Or(sender.Session, s.Session)
-	sender.Session, sender.Author = "", "" // The host says who the author is, not the model.
-	return request(ctx, s.Host.Caller(call), params)
-}
-
-func (s *server) read(ctx context.Context, call hosts.Call, arguments []byte) (string, error) {
-	params := &api.ReadParams{}
-	result, err := ask(ctx, s, call, arguments, params, &params.Sender, s.Workspace.Read)
+	from, err := s.clientOf(r)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return withNote(result.Text, result.Note), nil
-}
-
-func (s *server) grep(ctx context.Context, call hosts.Call, arguments []byte) (string, error) {
-	params := &api.GrepParams{}
-	result, err := ask(ctx, s, call, arguments, params, &params.Sender, s.Workspace.Grep)
-	if err != nil {
-		return "", err
+	var result fields
+	switch method {
+	case "server/discover":
+		result = cacheable(s.describe())
+		result["supportedVersions"] = revisions
+	case "tools/list":
+		result = cacheable(fields{"tools": s.tools})
+	case callMethod:
+		result, err = s.call(ctx, from, r)
+	default:
+		err = jsonrpc2.NewError(jsonrpc2.MethodNotFound, fmt.Sprintf("there is no method %.100q", method))
 	}
-	return withNote(result.Text, result.Note), nil
-}
-
-func (s *server) files(ctx context.Context, call hosts.Call, arguments []byte) (string, error) {
-	params := &api.FilesParams{}
-	result, err := ask(ctx, s, call, arguments, params, &params.Sender, s.Workspace.Files)
-	if err != nil {
-		return "", err
+	if err == nil && from.isStateless() {
+		result["_meta"] = fields{"io.modelcontextprotocol/serverInfo": s.info()}
+		if result["resultType"] == nil {
+			result["resultType"] = "complete"
+		}
 	}
-	return withNote(result.Text, result.Note), nil
+	return result, err
 }
 
-func (s *server) edit(ctx context.Context, call hosts.Call, arguments []byte) (string, error) {
-	params := &api.ApplyParams{}
-	result, err := ask(ctx, s, call, arguments, params, &params.Sender, s.push)
-	if err != nil {
-		return "", err
+func decodeParams(data jsontext.Value, params any) error {
+	if data == nil {
+		return nil
 	}
-	return strings.TrimSuffix(result.Diff+result.Text, "\n"), nil
+	if err := json.Unmarshal(data, params, lenient); err != nil {
+		return jsonrpc2.NewError(jsonrpc2.InvalidParams, "the parameters are malformed: "+err.Error())
+	}
+	return nil
 }
 
-func (s *server) push(ctx context.Context, caller workspace.Caller, params *api.ApplyParams) (*api.ApplyResult, error) {
-	params.Push = true
-	return s.Workspace.Apply(ctx, caller, params)
+// initialize agrees to the client's revision if we speak it, and else offers the newest that has this method.
+func (s *server) initialize(params jsontext.Value) (fields, error) {
+	from := &client{}
+	if err := decodeParams(params, from); err != nil {
+		return nil, err
+	}
+	if !slices.Contains(revisions[1:], from.Revision) {
+		from.Revision = revisions[1]
+	}
+	s.initialized.Store(from)
+	result := s.describe()
+	result["protocolVersion"], result["serverInfo"] = from.Revision, s.info()
+	return result, nil
 }
 
-func withNote(rows, note string) string { return rows + "[" + note + "]" }
+func (s *server) clientOf(r *request) (*client, error) {
+	from := &client{}
+	switch err := decodeParams(r.Meta, (*clientInMeta)(from)); {
+	case err != nil:
+		return nil, err
+	case !from.isStateless():
+		return s.initialized.Load(), nil
+	case !slices.Contains(revisions, from.Revision):
+		data, _ := json.Marshal(fields{"supported": revisions, "requested": from.Revision}, lenient)
+		return nil, &jsonrpc2.Error{Code: unsupportedRevision, Message: "this revision of MCP is not supported", Data: data}
+	}
+	return from, nil
+}
+
+func (s *server) info() fields { return fields{"name": "hashline-ls", "version": s.Version} }
+
+func (s *server) describe() fields {
+	offered := fields{"tools": fields{}, "experimental": fields{hosts.CodexSandbox: fields{}}}
+	return fields{"capabilities": offered, "instructions": instructions}
+}
+
+// cacheable adds the fields that the newest revision requires of a list. Ours depend on flags, so they are not to be kept.
+func cacheable(result fields) fields {
+	result["ttlMs"], result["cacheScope"] = 0, "private"
+	return result
+}

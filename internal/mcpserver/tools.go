@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"hashline-ls/anchors"
 	"hashline-ls/document"
 	"hashline-ls/internal/config"
@@ -26,15 +24,24 @@ const instructions = "The user may have files open with unsaved work, and may be
 // sample is the file in the descriptions' example.
 const sample = "func area(r float64) float64 {\n\treturn 3 * r * r\n}\n"
 
+// Tool describes a tool to a client.
+type Tool struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	InputSchema map[string]any `json:"inputSchema"`
+	Annotations map[string]any `json:"annotations"`
+	Meta        map[string]any `json:"_meta"`
+}
+
 // Tools returns the tools that the settings allow, as tools/list gives them.
-func Tools(settings *config.Settings) []*mcp.Tool {
-	tools := []*mcp.Tool{readTool(settings), editTool(settings), filesTool(), lookupTool()}
+func Tools(settings *config.Settings) []Tool {
+	tools := []Tool{readTool(settings), editTool(settings), filesTool(), lookupTool()}
 	if settings.Grep {
 		tools = append(tools, grepTool())
 	}
-	for _, tool := range tools {
+	for i := range tools {
 		// Without this, Claude Code shows a model only the tool's name until it searches for the tool.
-		tool.Meta = mcp.Meta{"anthropic/alwaysLoad": true}
+		tools[i].Meta = fields{"anthropic/alwaysLoad": true}
 	}
 	return tools
 }
@@ -64,8 +71,8 @@ func arguments(properties schema, required ...string) schema {
 
 func filePath() schema { return field("string", "Absolute, or relative to the project.") }
 
-func readOnly(title string) *mcp.ToolAnnotations {
-	return &mcp.ToolAnnotations{Title: title, ReadOnlyHint: true, OpenWorldHint: new(false)}
+func readOnly(title string) fields {
+	return fields{"title": title, "readOnlyHint": true, "openWorldHint": false}
 }
 
 // example returns the sample's rows, and the anchor of its second line.
@@ -74,9 +81,9 @@ func example(scheme anchors.Scheme) (rows, anchor string) {
 	return string(notation.AppendRows(nil, doc, 0, scheme.Tags(doc, 0, doc.Len()))), notation.Format(anchors.Of(scheme, doc, 1))
 }
 
-func readTool(settings *config.Settings) *mcp.Tool {
+func readTool(settings *config.Settings) Tool {
 	rows, anchor := example(settings.Scheme)
-	return &mcp.Tool{
+	return Tool{
 		Name: readName,
 		Description: fmt.Sprintf("Read a text file as the user's editor has it, unsaved work included. Each row is an anchor, %q and the line:\n%s"+
 			"Pass anchors such as %s to hashline_edit. They stay good while other lines are added, changed or removed.",
@@ -93,7 +100,7 @@ func readTool(settings *config.Settings) *mcp.Tool {
 	}
 }
 
-func editTool(settings *config.Settings) *mcp.Tool {
+func editTool(settings *config.Settings) Tool {
 	_, anchor := example(settings.Scheme)
 	description := []string{
 		"Edit files by the anchors that a read, a search or an earlier edit showed. For example:",
@@ -107,7 +114,7 @@ func editTool(settings *config.Settings) *mcp.Tool {
 		"indent: anchor, end?, by",
 		"write: lines. Creates a file, or replaces one that you have read whole.",
 		"rename_file: toPath. delete_file: read the file first.",
-		"rename_symbol: anchor, oldText, newText. Renames a name on that line everywhere, through the editor's language server.",
+		"rename_symbol (alone): anchor, oldText, newText. Renames a name on that line everywhere, by the editor's language server.",
 	}
 	kinds := []string{"replace", "delete", "insert_before", "insert_after", "move", "copy", "indent", "write", "rename_file", "delete_file", "rename_symbol"}
 	op := schema{
@@ -131,7 +138,7 @@ func editTool(settings *config.Settings) *mcp.Tool {
 	}
 	op["op"] = choice(kinds...)
 	file["edits"] = list(object(op, "op"))
-	return &mcp.Tool{
+	return Tool{
 		Name:        editName,
 		Description: strings.Join(description, "\n"),
 		InputSchema: arguments(schema{
@@ -140,12 +147,12 @@ func editTool(settings *config.Settings) *mcp.Tool {
 			"undo":  field("boolean", "Alone: take back your last edit."),
 			"save":  field("boolean", "Also save the user's unsaved work in these files. With no edits, only save."),
 		}),
-		Annotations: &mcp.ToolAnnotations{Title: "Edit by anchors", DestructiveHint: new(true), OpenWorldHint: new(false)},
+		Annotations: fields{"title": "Edit by anchors", "readOnlyHint": false, "destructiveHint": true, "openWorldHint": false},
 	}
 }
 
-func grepTool() *mcp.Tool {
-	return &mcp.Tool{
+func grepTool() Tool {
+	return Tool{
 		Name: grepName,
 		Description: "Search the project, unsaved work included, honouring .gitignore. The anchors of the matches work in hashline_edit without a read. " +
 			"For example:\n" + `{"pattern":"func area\\(","glob":"*.go","context":2}`,
@@ -165,8 +172,8 @@ func grepTool() *mcp.Tool {
 	}
 }
 
-func filesTool() *mcp.Tool {
-	return &mcp.Tool{
+func filesTool() Tool {
+	return Tool{
 		Name: filesName,
 		Description: "List the project's files, honouring .gitignore. Marks those that are open, unsaved, in conflict or active in the user's editor, " +
 			"and says where the user's cursor or selection is.",
@@ -178,8 +185,8 @@ func filesTool() *mcp.Tool {
 	}
 }
 
-func lookupTool() *mcp.Tool {
-	return &mcp.Tool{
+func lookupTool() Tool {
+	return Tool{
 		Name:        lookupName,
 		Description: "Ask the language servers in the user's editor for a name's definition or references, or for errors and warnings. Gives rows with anchors.",
 		InputSchema: arguments(schema{
