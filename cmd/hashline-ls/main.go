@@ -7,6 +7,6 @@ import (
 	"hashline-ls/internal/cli"
 )
 
-const version = "0.1.0"
+const version = "0.2.0"
 
 func main() { os.Exit(cli.Main(version, os.Args[1:])) }

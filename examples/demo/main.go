@@ -1,93 +1,83 @@
-// Command demo is a small LSP client. It plays an editor, a person and an agent against the real server.
+// Command demo plays a person, an editor and an agent against the real server, in a temporary folder.
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"os"
-	"os/exec"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
-
-	"hashline-ls/internal/plaintext"
 )
 
-type object = map[string]any
-
-const (
-	uri    = "untitled:area.go"
-	source = "func area(r float64) float64 {\n\treturn 3 * r * r\n}\n"
-)
-
-type position struct {
-	Line      int `json:"line"`
-	Character int `json:"character"`
-}
-
-type textEdit struct {
-	Range struct {
-		Start position `json:"start"`
-		End   position `json:"end"`
-	} `json:"range"`
-	NewText string `json:"newText"`
-}
-
-// answer has the fields of the results that the demo uses.
-type answer struct {
-	Text            string   `json:"text"`
-	Anchors         []string `json:"anchors"`
-	DocumentChanges []struct {
-		Edits []textEdit `json:"edits"`
-	} `json:"documentChanges"`
-}
-
-type editor struct {
-	conn    jsonrpc2.Conn
-	text    string
-	version int
-}
+const source = "func area(r float64) float64 {\n\treturn 3 * r * r\n}\n"
 
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: demo PATH-OF-HASHLINE-LS")
 	}
-	e := start(os.Args[1])
+	folder, err := os.MkdirTemp("", "hashline-demo")
+	check(err)
+	path := filepath.Join(folder, "area.go")
+	check(os.WriteFile(path, []byte(source), 0o644))
+	e := start(os.Args[1], path, source)
+	showMerge(e, path)
+	showAnchors(e)
+	showReview(e)
+	e.stop()
+	check(os.RemoveAll(folder))
+}
 
-	step("The agent reads the file.")
-	read := e.read()
+func showMerge(e *editor, path string) {
+	step("The person types a comment, and does not save.")
+	e.typeAt(0, "// area returns the area of a circle.\n")
+	fmt.Print(e.content())
+
+	step("An agent changes the file on disk, with a tool of its own. The change reaches the buffer.")
+	check(os.WriteFile(path, []byte(strings.Replace(source, "3 *", "3.14 *", 1)), 0o644))
+	fmt.Printf("[%s]\n", <-e.notices)
+	fmt.Print(e.content())
+
+	step("The person saves, and is asked nothing. The file has both changes.")
+	e.save()
+	saved, err := os.ReadFile(path)
+	check(err)
+	fmt.Print(string(saved))
+}
+
+func showAnchors(e *editor) {
+	step("An agent reads the file through hashline-ls. Each line has an anchor.")
+	read := e.must("hashline/read", object{"anchors": true})
 	fmt.Print(read.Text)
 
-	step("The person types two lines above, so line 2 is now line 4.")
-	e.typeAt(0, "// area returns the area\n// of a circle.\n")
-
-	step("The agent replaces " + read.Anchors[1] + ", the anchor that it read. The patch lands on line 4.")
-	patched, err := e.replace(read.Anchors[1], "\treturn math.Pi * r * r")
+	step("The person types two lines above. The agent replaces " + read.Anchors[2] + ", and its patch still finds the line.")
+	e.typeAt(0, "package shapes\n\n")
+	patched, err := e.replace(read.Anchors[2], "\treturn math.Pi * r * r")
 	check(err)
-	for _, edit := range slices.Backward(patched.DocumentChanges[0].Edits) {
-		e.apply(edit)
-	}
 	fmt.Print(patched.Text)
 
-	anchor := e.read().Anchors[3]
-	step("The person types in that line, and the agent tries to replace " + anchor + " again.")
-	e.typeAt(strings.Index(e.text, "\n}"), " // checked")
+	anchor := e.must("hashline/read", object{"anchors": true}).Anchors[4]
+	step("The person types in that line, and the agent tries to replace " + anchor + " again. It is refused.")
+	e.typeAt(strings.Index(e.content(), "\n}"), " // checked")
 	_, err = e.replace(anchor, "\treturn math.Pi * math.Pow(r, 2)")
 	refusal, refused := errors.AsType[*jsonrpc2.Error](err)
 	if !refused {
 		log.Fatal("the patch was not refused: ", err)
 	}
 	fmt.Println(refusal.Message)
+}
 
-	step("The buffer has the agent's first patch, and all of the person's typing.")
-	fmt.Print(e.text)
-	_, err = e.call("shutdown", nil)
-	check(err)
-	e.notify("exit", nil)
+func showReview(e *editor) {
+	step("Both of the agent's changes wait in review.")
+	for _, change := range e.must("hashline/changes", object{}).Changes {
+		fmt.Printf("by %s:\n%s", change.Author, change.Diff)
+	}
+
+	step("The person reverts them. All that the person typed stays.")
+	fmt.Printf("[%s]\n", e.must("hashline/revert", object{"all": true}).Text)
+	fmt.Print(e.content())
 }
 
 func step(what string) { fmt.Printf("\n== %s\n", what) }
@@ -96,59 +86,4 @@ func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-}
-
-func start(program string) *editor {
-	server := exec.Command(program, "--stdio", "--attach=false")
-	in, inErr := server.StdinPipe()
-	out, outErr := server.StdoutPipe()
-	check(errors.Join(inErr, outErr, server.Start()))
-	e := &editor{text: source, version: 1, conn: jsonrpc2.NewConn(jsonrpc2.NewStream(struct {
-		io.Reader
-		io.WriteCloser
-	}{out, in}))}
-	e.conn.Go(context.Background(), jsonrpc2.MethodNotFoundHandler)
-	_, err := e.call("initialize", object{"processId": os.Getpid(), "capabilities": object{}})
-	check(err)
-	e.notify("initialized", object{})
-	e.notify("textDocument/didOpen", object{"textDocument": object{"uri": uri, "languageId": "go", "version": 1, "text": source}})
-	return e
-}
-
-func (e *editor) call(method string, params any) (result answer, err error) {
-	_, err = e.conn.Call(context.Background(), method, params, &result)
-	return result, err
-}
-
-func (e *editor) notify(method string, params any) {
-	check(e.conn.Notify(context.Background(), method, params))
-}
-
-func (e *editor) read() answer {
-	result, err := e.call("hashline/read", object{"textDocument": object{"uri": uri}, "anchors": true})
-	check(err)
-	return result
-}
-
-func (e *editor) replace(anchor, line string) (answer, error) {
-	edits := []object{{"op": "replace", "anchor": anchor, "lines": []string{line}}}
-	return e.call("hashline/apply", object{"textDocument": object{"uri": uri}, "edits": edits})
-}
-
-func (e *editor) typeAt(offset int, text string) {
-	edit := textEdit{NewText: text}
-	edit.Range.Start.Line, edit.Range.Start.Character = plaintext.Position(e.text, offset)
-	edit.Range.End = edit.Range.Start
-	e.apply(edit)
-}
-
-// apply changes the buffer and tells the server, whose copy changes in no other way.
-func (e *editor) apply(edit textEdit) {
-	offset := func(p position) int { return plaintext.Offset(e.text, p.Line, p.Character) }
-	e.text = e.text[:offset(edit.Range.Start)] + edit.NewText + e.text[offset(edit.Range.End):]
-	e.version++
-	e.notify("textDocument/didChange", object{
-		"textDocument":   object{"uri": uri, "version": e.version},
-		"contentChanges": []object{{"range": edit.Range, "text": edit.NewText}},
-	})
 }
