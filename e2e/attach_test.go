@@ -62,6 +62,7 @@ func TestBesideAnEditorThatCannotTakeAPush(t *testing.T) {
 	b := p.editor(object{"capabilities": object{}}).openFile(path)
 	rows := a.read("a.txt")
 	contains(t, lands(t, a.edit("a.txt", replace(anchorOf(t, rows, "a"), "A"))).Text, "on disk", "reload")
+	b.hears("window/showMessage", "Reload it")
 	for range 3 {
 		contains(t, a.read("a.txt"), "|A\n", "from the disk")
 	}

@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"hashline-ls/document"
@@ -176,6 +178,9 @@ func (h *diskHandle) finish(s *step, _ *commit) placement {
 		s.renameTo.lease.TakeOver(l)
 	}
 	if h.buffer != nil && !h.client.Merge {
+		h.editor.Notify(protocol.MethodWindowShowMessage, protocol.ShowMessageParams{
+			Type: protocol.MessageTypeWarning, Message: "hashline-ls: an agent has changed " + filepath.Base(h.file.path) + " on disk. Reload it before you type.",
+		})
 		return placement{where: onDiskBehindEditor}
 	}
 	return placement{where: onDisk}

@@ -50,7 +50,7 @@ func (s *step) idle() bool {
 
 func (s *step) land(l *lease, after *document.Document, now document.Time) {
 	s.after = after
-	if !s.delete && s.restore == nil && !s.change.Idle() {
+	if s.change.Deletes || !s.delete && s.restore == nil && !s.change.Idle() {
 		s.change.Landed(after, now, s.memory)
 	}
 	if s.then != nil {
