@@ -93,6 +93,21 @@ func TestACommitKeepsWhatItHolds(t *testing.T) {
 	same(t, len(hunks) == 1 && hunks[0].Path == "b.txt", true)
 }
 
+func TestWorkThatGitThrowsAwayStaysInReview(t *testing.T) {
+	p, b := typedIn(t)
+	p.git("init", "-q")
+	p.git("add", "a.txt")
+	p.git("commit", "-qm", "first")
+	same(t, b.save(), true)
+	p.git("reset", "-q", "--hard")
+	b.shows(five)
+	p.write("other.txt", "other\n")
+	p.git("add", "other.txt")
+	p.git("commit", "-qm", "second")
+	p.cli("revert", "--all")
+	same(t, readFile(t, b.path), with(five, "two", "mine"))
+}
+
 func TestSecretsAreKeptFromAgentsAndTheJournal(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

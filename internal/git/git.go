@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,13 +28,44 @@ func HeadLog(folder string) string {
 	return filepath.Join(gitDir, "logs", "HEAD")
 }
 
-// LastMove returns when HEAD last moved in the work tree that holds a file, or the zero time. It starts no process.
-func LastMove(path string) time.Time {
-	info, err := os.Stat(HeadLog(filepath.Dir(path)))
+// Move is one change of HEAD, such as a commit or a checkout.
+type Move struct {
+	from, to string
+	At       time.Time
+}
+
+// logTail is how much of the end of HEAD's log is read. It holds about a hundred moves.
+const logTail = 16 << 10
+
+// Moves returns the latest moves of HEAD in the work tree that holds a file, the last one first. It starts no process.
+func Moves(path string) []Move {
+	log, err := os.Open(HeadLog(filepath.Dir(path)))
 	if err != nil {
-		return time.Time{}
+		return nil
 	}
-	return info.ModTime()
+	defer log.Close()
+	info, err := log.Stat()
+	if err != nil {
+		return nil
+	}
+	tail, _ := io.ReadAll(io.NewSectionReader(log, max(0, info.Size()-logTail), logTail))
+	var moves []Move
+	lines := strings.Split(strings.TrimSpace(string(tail)), "\n")
+	for i, line := range slices.Backward(lines) {
+		// A line is "FROM TO NAME <EMAIL> SECONDS ZONE", a tab and a message. A stash or a reset may log one that goes nowhere.
+		head, _, _ := strings.Cut(line, "\t")
+		fields := strings.Fields(head)
+		if len(fields) < 5 || fields[0] == fields[1] || len(fields[0]) != len(fields[1]) {
+			continue
+		}
+		seconds, _ := strconv.ParseInt(fields[len(fields)-2], 10, 64)
+		move := Move{from: fields[0], to: fields[1], At: time.Unix(seconds, 0)}
+		if i == len(lines)-1 {
+			move.At = info.ModTime() // This is finer than a second, and holds for a commit with another date too.
+		}
+		moves = append(moves, move)
+	}
+	return moves
 }
 
 // Reader reads committed files, with one git process for each work tree. The zero value is ready. It must be closed.
@@ -44,18 +77,31 @@ type batch struct {
 	out     *bufio.Reader
 }
 
-// Committed returns a file's text in HEAD, or nil if HEAD has no such file.
-func (r *Reader) Committed(ctx context.Context, path string) (*string, error) {
+// LastChange returns a file's committed text, which is nil if there is no such file, and the time of the last of some moves
+// that changed it. The time is zero if none did.
+func (r *Reader) LastChange(ctx context.Context, path string, moves []Move) (*string, time.Time, error) {
 	root := disk.ProjectRoot(filepath.Dir(path))
 	name, err := filepath.Rel(root, path)
 	if err != nil || strings.Contains(name, "\n") {
-		return nil, fmt.Errorf("git cannot be asked about %q", path)
+		return nil, time.Time{}, fmt.Errorf("git cannot be asked about %q", path)
 	}
 	b, err := r.batch(ctx, root)
 	if err != nil {
-		return nil, err
+		return nil, time.Time{}, err
 	}
-	if _, err := fmt.Fprintf(b.in, "HEAD:%s\n", filepath.ToSlash(name)); err != nil {
+	text, err := b.read("HEAD", name)
+	for i := 0; err == nil && i < len(moves); i++ {
+		var before *string
+		before, err = b.read(moves[i].from, name)
+		if err == nil && ((before == nil) != (text == nil) || before != nil && *before != *text) {
+			return text, moves[i].At, nil
+		}
+	}
+	return text, time.Time{}, err
+}
+
+func (b *batch) read(commit, name string) (*string, error) {
+	if _, err := fmt.Fprintf(b.in, "%s:%s\n", commit, filepath.ToSlash(name)); err != nil {
 		return nil, err
 	}
 	header, err := b.out.ReadString('\n')

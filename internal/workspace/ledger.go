@@ -280,7 +280,7 @@ func (r *request) recordStep(s *step, l *lease, after *document.Document, origin
 	}
 	// The rename itself is recorded by the request, which alone has the lease of the new name.
 	s.renamed = func() {
-		rename := review.Edit{Origin: origin, Whole: review.Whole{File: review.Renamed, OldPath: f.path}, Before: after, After: after}
+		rename := review.Edit{Origin: origin, Whole: review.Whole{File: review.Renamed, OldPath: f.path, OldName: r.label(f.target)}, Before: after, After: after}
 		r.warnOfJournal(r.record(s.renameTo.target, s.renameTo.lease, f.source, rename))
 	}
 	return err

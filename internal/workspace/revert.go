@@ -18,6 +18,8 @@ type reversal struct {
 	// left are the hunks that are still to be taken back. An old name of a renamed file is listed with none.
 	left   choice
 	result api.DecideResult
+	// typed says that the person had typed inside one of the hunks.
+	typed bool
 }
 
 // revert takes back hunks in files that no other editor holds. That is one transaction, unless a file was renamed,
@@ -30,6 +32,11 @@ func (r *request) revert(chosen choice, params *api.DecideParams) (*api.DecideRe
 			return nil, afterSome(v.result.Done, err)
 		}
 		v.left = left
+	}
+	if v.typed && params.Undo {
+		v.result.Text += "What the user had typed inside it stays.\n"
+	} else if v.typed {
+		v.result.Text += "What you typed there stays. "
 	}
 	return &v.result, nil
 }
@@ -145,6 +152,7 @@ func (v *reversal) stepFor(file *reviewed, plan *review.Revert, handles []handle
 // note counts hunks as reverted, and leaves word for their authors.
 func (v *reversal) note(f *snapshot, changes []review.Change) {
 	v.result.Done = append(v.result.Done, idsOf(changes)...)
+	v.typed = v.typed || slices.ContainsFunc(changes, func(c review.Change) bool { return c.Typed })
 	if v.params.Undo || !v.stores(f.path) {
 		return
 	}

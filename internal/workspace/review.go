@@ -185,17 +185,24 @@ func (r *request) pending(t target, commits *git.Reader) (*api.ChangesResult, er
 }
 
 // dropCommitted keeps the hunks that have been committed. It asks git only if HEAD has moved since one of them was made.
+// A hunk that merely restores what HEAD had already has thrown work away, so only a move that changed the file counts.
 func (r *request) dropCommitted(file *reviewed, commits *git.Reader) {
 	path := file.snapshot().path
-	if path == "" {
+	var oldest time.Time
+	file.ledger.IDs(file.doc, func(origin review.Origin) bool {
+		if oldest.IsZero() || origin.Time.Before(oldest) {
+			oldest = origin.Time
+		}
+		return false
+	})
+	if path == "" || oldest.IsZero() {
 		return
 	}
-	moved := git.LastMove(path).Add(clockLag)
-	older := func(origin review.Origin) bool { return origin.Time.Before(moved) }
-	if moved.Equal(*file.checked) || len(file.ledger.IDs(file.doc, older)) == 0 {
+	moves := slices.DeleteFunc(git.Moves(path), func(m git.Move) bool { return m.At.Add(clockLag).Before(oldest) })
+	if len(moves) == 0 || moves[0].At.Equal(*file.checked) {
 		return
 	}
-	text, err := commits.Committed(r.ctx, path)
+	text, at, err := commits.LastChange(r.ctx, path, moves)
 	if err != nil {
 		return // Without git, hunks stay until they are kept.
 	}
@@ -203,8 +210,8 @@ func (r *request) dropCommitted(file *reviewed, commits *git.Reader) {
 	if text != nil {
 		committed = document.New(*text, document.Disk)
 	}
-	*file.checked = moved
-	if len(file.ledger.DropCommitted(file.doc, committed, moved)) > 0 {
+	*file.checked = moves[0].At
+	if !at.IsZero() && len(file.ledger.DropCommitted(file.doc, committed, at.Add(clockLag))) > 0 {
 		r.warnOfJournal(file.store())
 	}
 }
