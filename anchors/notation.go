@@ -1,6 +1,7 @@
 package anchors
 
 import (
+	"encoding/binary"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,12 +32,11 @@ type grepStyle struct {
 	afterPath, gap, end string
 }
 
+// appendTag writes all eight bytes at once, and keeps those that are letters.
 func (n *Notation) appendTag(dst []byte, tag Tag) []byte {
-	for i := range n.letters * n.parts {
-		if i == n.letters {
-			dst = append(dst, ':')
-		}
-		dst = append(dst, byte(tag>>(8*i)))
+	dst = binary.LittleEndian.AppendUint64(dst, uint64(tag))[:len(dst)+n.letters]
+	if n.parts == 2 {
+		dst = binary.LittleEndian.AppendUint64(append(dst, ':'), uint64(tag)>>(8*n.letters))[:len(dst)+1+n.letters]
 	}
 	return dst
 }
@@ -74,9 +74,10 @@ func (n *Notation) RowSize(number int, text string) int {
 }
 
 // appendBlock writes rows in one style, except those of a search's matching lines.
+// Rendering is a third of the server's work for a read, which is why it counts and copies by hand.
 func (n *Notation) appendBlock(dst []byte, d *document.Document, block Block, usual rowStyle, matches []int) []byte {
 	to := block.From + len(block.Tags)
-	width := 0
+	number, width := strconv.AppendInt(make([]byte, 0, 24), int64(block.From), 10), 0
 	if n.padNumbers {
 		width = Digits(to)
 	}
@@ -87,19 +88,41 @@ func (n *Notation) appendBlock(dst []byte, d *document.Document, block Block, us
 				style = &n.grep.match
 			}
 		}
-		dst = append(dst, style.prefix...)
-		for i := Digits(index + 1); i < width; i++ {
+		number = increment(number)
+		dst = appendShort(dst, style.prefix)
+		for range width - len(number) {
 			dst = append(dst, ' ')
 		}
-		dst = n.AppendAnchor(dst, Anchor{Number: index + 1, Tag: block.Tags[index-block.From]})
+		dst = n.appendTag(appendShort(appendShort(dst, number), n.infix), block.Tags[index-block.From])
 		kept, clipped := Clip(line.Text)
-		dst = append(append(dst, style.separator...), kept...)
+		dst = append(appendShort(dst, style.separator), kept...)
 		if clipped {
 			dst = append(dst, clipNote(len(line.Text)-len(kept))...)
 		}
 		dst = append(dst, '\n')
 	}
 	return dst
+}
+
+// appendShort is append without the call that would take longer than copying a few bytes.
+func appendShort[Text string | []byte](dst []byte, text Text) []byte {
+	for i := range len(text) {
+		dst = append(dst, text[i])
+	}
+	return dst
+}
+
+// increment adds one to a decimal number in place.
+func increment(digits []byte) []byte {
+	for i := len(digits) - 1; i >= 0; i-- {
+		digits[i]++
+		if digits[i] <= '9' {
+			return digits
+		}
+		digits[i] = '0'
+	}
+	digits[0] = '1'
+	return append(digits, '0')
 }
 
 // Block is neighbouring rows: a line, counted from 0, and the tags from there on.

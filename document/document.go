@@ -8,10 +8,13 @@ import (
 
 // Document is a text at one moment.
 type Document struct {
-	root    node
-	clock   *clock
-	dialect Dialect
-	bom     bool
+	root node
+	// length and finalNewline follow from root. They are asked for all the time.
+	length       int
+	finalNewline bool
+	clock        *clock
+	dialect      Dialect
+	bom          bool
 	// impliedNewline is set in the Vim dialect if the text came without the final newline that the document has.
 	impliedNewline bool
 }
@@ -46,7 +49,7 @@ func parse(clock *clock, text string, dialect Dialect) (*Document, []Line) {
 // fill gives a document from parse its lines.
 func (d *Document) fill(lines []Line, tombstones []Tombstone) *Document {
 	w := window{lines: lines, tombstones: tombstones, orders: []uint64{0}, whole: true}
-	d.root = newRoot(w.leaves(math.MaxUint64))
+	d.setRoot(newRoot(w.leaves(math.MaxUint64)))
 	return d
 }
 
@@ -71,19 +74,20 @@ func endLastLine(lines []Line) []Line {
 func (d *Document) Dialect() Dialect { return d.dialect }
 
 // Len returns the number of lines. An empty text has none, and a final newline adds none.
-func (d *Document) Len() int {
-	if !d.Line(d.root.lines - 1).isTail() {
-		return d.root.lines
-	}
-	if d.dialect == Vim && d.root.lines == 2 && d.Line(0).Text == "" {
-		return 0
-	}
-	return d.root.lines - 1
-}
+func (d *Document) Len() int { return d.length }
 
 // FinalNewline reports whether the last line has an ending.
-func (d *Document) FinalNewline() bool {
-	return d.root.lines > 1 && d.Line(d.root.lines-1).isTail()
+func (d *Document) FinalNewline() bool { return d.finalNewline }
+
+func (d *Document) setRoot(root node) {
+	d.root, d.length, d.finalNewline = root, root.lines, false
+	if !d.Line(root.lines - 1).isTail() {
+		return
+	}
+	d.length, d.finalNewline = root.lines-1, root.lines > 1
+	if d.dialect == Vim && d.length == 1 && d.Line(0).Text == "" {
+		d.length = 0
+	}
 }
 
 // ImpliedNewline reports whether the final newline is only one that Vim assumes, and was not in the text that it opened.

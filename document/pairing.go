@@ -154,7 +154,7 @@ func (p *pairer) words(lines []Line) [][]token {
 		if p.moved[line.ID()] {
 			continue
 		}
-		all[i] = make([]token, 0, min(len(line.Text)/4+1, likenessWords))
+		all[i] = make([]token, 0, 4)
 		for t := range tokens(line.Text, true) {
 			if len(all[i]) == likenessWords {
 				break

@@ -70,7 +70,7 @@ func (d *Document) with(w *window) *Document {
 		limit = next.order
 	}
 	edited := *d
-	edited.root = newRoot(d.root.replace(w.start, w.end, w.leaves(limit)))
+	edited.setRoot(newRoot(d.root.replace(w.start, w.end, w.leaves(limit))))
 	return &edited
 }
 

@@ -201,6 +201,9 @@ func (w *world) sendCall(a *agent, c call, mayBeOvertaken bool) (r result, appli
 	default:
 		w.tally[r.Code]++
 		w.note("%s", r.Text)
+		if r.Code == "E_UNSEEN_ANCHOR" {
+			w.fail("a shown anchor was forgotten")
+		}
 		vouched := first.read || len(c.rows) == 1 && c.kind != "replace_text"
 		if r.Code == "E_STALE_ANCHOR" && vouched && first.when > w.resentAt && w.untouched(first.modelLine, last.modelLine, first.when) &&
 			a.names[first.anchor].when == first.when {

@@ -29,8 +29,15 @@ type issuedTicket struct {
 
 // prove notes that the sender has read the reply that was given at a time.
 func (k *knowledge) prove(at document.Time) {
+	if at == 0 || slices.Contains(k.proven, at) {
+		return
+	}
+	// The reply to a patch may have had no rows of this file.
+	if patch := k.Memory.patchAt(at); patch != nil && patch.landed == at {
+		k.proven = append(k.proven, at)
+	}
 	i := slices.IndexFunc(k.Memory.replies, func(r reply) bool { return r.at == at })
-	if i < 0 || slices.Contains(k.proven, at) {
+	if i < 0 {
 		return
 	}
 	if k.provenRows == nil {

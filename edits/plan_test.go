@@ -142,3 +142,16 @@ func TestTheFirstTextOfAVimBufferEndsInANewline(t *testing.T) {
 		t.Errorf("got %q", changes[0].After)
 	}
 }
+
+func TestASharedSessionMayRenameAgainAndAgain(t *testing.T) {
+	var files []File
+	for i := range 400 { // more than a reply has rows for
+		files = append(files, fileOf(fmt.Sprint(i), "use(name111)\n"))
+	}
+	for name := "name111"; name != "name"; name = name[:len(name)-1] {
+		for i := range files {
+			files[i].Shared, files[i].Ops = true, []Op{{Kind: ReplaceText, OldText: name, NewText: name[:len(name)-1], All: true, Word: true}}
+		}
+		land(t, files)
+	}
+}

@@ -172,6 +172,8 @@ func (p *planner) checkMatchesKnown(op *Op, matches []match) {
 		for index, line := range p.Doc.Lines(m.lines().from, m.lines().to) {
 			p.proveByMatch(line, m.bytesIn(index, line))
 		}
+	}
+	for _, m := range matches {
 		if p.touchesChange(m, &run, !op.All && op.Anchor == "") {
 			stale = append(stale, m)
 			p.show(m.lines())

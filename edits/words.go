@@ -66,10 +66,17 @@ func novelWords(old, fresh []document.Line) []uint64 {
 	novel := make([]uint64, len(fresh))
 	for i, line := range fresh {
 		for bit, word := range firstWords(line.Text) {
-			if !strings.Contains(replaced, line.Text[word.from:word.to]) {
+			if !containsWord(replaced, line.Text[word.from:word.to]) {
 				novel[i] |= bit
 			}
 		}
 	}
 	return novel
+}
+
+func containsWord(text, word string) bool {
+	for range occurrences(text, word, true) {
+		return true
+	}
+	return false
 }
