@@ -16,6 +16,7 @@ func (p *project) hook(event object, args ...string) string {
 	input, _ := json.Marshal(all)
 	cmd := p.command(append([]string{"hook"}, args...)...)
 	cmd.Stdin = bytes.NewReader(input)
+	cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+p.state, "CLAUDE_PROJECT_DIR=")
 	var complaint strings.Builder
 	cmd.Stderr = &complaint
 	answer, err := cmd.Output()
@@ -92,4 +93,6 @@ func TestAHookApprovesOnlyWhatTheHostsOwnToolsMayDo(t *testing.T) {
 	same(t, approves(ours+"edit", "default", "--allow"), false)
 	same(t, approves(ours+"read", "acceptEdits"), false)
 	same(t, approves("mcp__stranger__hashline_read", "acceptEdits", "--allow"), false)
+	p.write(".claude/settings.json", `{"permissions": {"ask": ["Edit"]}}`)
+	same(t, approves(ours+"edit", "acceptEdits", "--allow"), false)
 }

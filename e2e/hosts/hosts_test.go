@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"path/filepath"
@@ -81,6 +82,41 @@ func codexShell(command string) toolCall {
 	return codexScript("exec_command", object{"cmd": command, "login": false})
 }
 
+// trustCodexHooks does what a person does in /hooks: it notes the hash of each hook as trusted.
+func (m *machine) trustCodexHooks() {
+	server := m.command(m.Context(), "codex", "app-server")
+	in, err := server.StdinPipe()
+	must(m.T, err)
+	out, err := server.StdoutPipe()
+	must(m.T, err)
+	must(m.T, server.Start())
+	messages := json.NewDecoder(out)
+	ask := func(method string, params, result any) {
+		_, err := fmt.Fprintln(in, encode(object{"id": method, "method": method, "params": params}))
+		must(m.T, err)
+		for response := (struct{ ID, Result, Error any }{Result: result}); response.ID != method; {
+			must(m.T, messages.Decode(&response))
+			if response.Error != nil {
+				m.Fatal(response.Error)
+			}
+		}
+	}
+	ask("initialize", object{"clientInfo": object{"name": "test", "version": "1"}}, nil)
+	var listed struct {
+		Data []struct {
+			Hooks []struct{ Key, CurrentHash string }
+		}
+	}
+	ask("hooks/list", object{}, &listed)
+	trusted := object{}
+	for _, hook := range listed.Data[0].Hooks {
+		trusted[hook.Key] = object{"trusted_hash": hook.CurrentHash}
+	}
+	ask("config/value/write", object{"keyPath": "hooks.state", "value": trusted, "mergeStrategy": "upsert"}, nil)
+	in.Close()
+	must(m.T, server.Wait())
+}
+
 var codex = &host{
 	name: "codex", title: "Codex", path: ".bin/codex", namespace: "mcp__hashline", settings: "home/.codex/config.toml",
 	configure: func(m *machine) {
@@ -105,8 +141,7 @@ base_url = "`+m.model.url+"/v1\"\n")
 		if extra == nil {
 			extra = []string{"--sandbox", "workspace-write"}
 		}
-		// The flag stands in for the person, who trusts the hooks once in /hooks.
-		return append([]string{"exec", "Begin.", "--dangerously-bypass-hook-trust"}, extra...)
+		return append([]string{"exec", "Begin."}, extra...)
 	},
 	read: func(path string) toolCall { return codexShell("cat " + path) },
 	edit: func(path, old, text string) toolCall {

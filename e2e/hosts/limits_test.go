@@ -114,6 +114,37 @@ func TestSubAgentsHaveTheirOwnSessions(t *testing.T) {
 	}
 }
 
+// Codex's sub-agents run beside their parent, so the test holds the parent's request while it plays the child.
+func TestCodexsSubAgentsHaveTheirOwnSessions(t *testing.T) {
+	on(t, codex, func(m *machine) {
+		a := m.start()
+		south := m.anchor(a.use("read", object{"path": "notes.txt"}), "south")
+		a.call(toolCall{"collaboration", "spawn_agent", object{"task_name": "helper", "message": "Help.", "fork_turns": "none"}})
+		parent := a.latest
+		child := a.listen()
+		if strings.Contains(child.body, personsLine) {
+			parent, child = child, parent
+		}
+		a.latest = child
+		m.has(a.replace("notes.txt", south, "from the sub-agent"), "E_UNSEEN_ANCHOR")
+		a.latest = parent
+		a.replace("notes.txt", south, "SOUTH")
+		m.has(m.buffer(), bothChanges)
+	})
+}
+
+func TestClaudesIsolatedSubAgentWithoutHooks(t *testing.T) {
+	on(t, claude, func(m *machine) {
+		m.write(claude.settings, object{"disableAllHooks": true, "permissions": object{"allow": []string{"Agent", "mcp__plugin_hashline_ls"}}})
+		a := m.start()
+		a.call(toolCall{name: "Agent", input: object{"description": "Help", "prompt": "Help.", "isolation": "worktree", "run_in_background": false}})
+		m.has(a.create("isolated.txt"), "cannot tell which checkout")
+		a.call(toolCall{})
+		a.allowed("project/new.txt")
+		a.finish()
+	})
+}
+
 func TestClaudesSubAgentsKeepToTheirLimits(t *testing.T) {
 	on(t, claude, func(m *machine) {
 		a := m.start()

@@ -188,13 +188,18 @@ func (m *machine) anchor(reply, text string) string {
 type agent struct {
 	*machine
 	// first is the host's first request, which lists the tools.
-	first  string
+	first string
+	// latest is the request that the next turn answers.
+	latest prompt
 	exited chan error
 }
 
 // start runs "hashline-ls setup" and then the host, with these arguments besides its usual ones.
 func (m *machine) start(args ...string) *agent {
 	m.run(m.program, "setup", "--yes", "--allow")
+	if m.host.name == "codex" {
+		m.trustCodexHooks()
+	}
 	return m.launch(args...)
 }
 
@@ -218,6 +223,7 @@ func (a *agent) listen() prompt {
 	a.Helper()
 	select {
 	case next := <-a.model.prompts:
+		a.latest = next
 		return next
 	case err := <-a.exited:
 		a.Fatalf("the host ended early: %v", err)
@@ -230,7 +236,7 @@ func (a *agent) listen() prompt {
 // call plays one turn, and returns all that the host then tells the model.
 func (a *agent) call(call toolCall) string {
 	a.Helper()
-	a.model.turns <- call
+	a.latest.reply <- call
 	news := a.listen().news
 	a.Logf("%s %s\n%.1500s", call.name, encode(call.input), news)
 	return news
@@ -262,7 +268,7 @@ func (a *agent) edit(path string, op object) string {
 // finish ends the conversation, and waits for the host to end without an error.
 func (a *agent) finish() {
 	a.Helper()
-	a.model.turns <- toolCall{}
+	a.latest.reply <- toolCall{}
 	select {
 	case err := <-a.exited:
 		must(a.T, err)

@@ -24,15 +24,15 @@ type toolCall struct {
 
 // prompt is one request of the host.
 type prompt struct {
-	body string // the whole request
-	news string // all text that the host has added since the model's last turn
+	body  string // the whole request
+	news  string // all text that the host has added since the model's last turn
+	reply chan toolCall
 }
 
 // model is a model's API. It hands each request to the test, and answers with the turn that the test chooses.
 type model struct {
 	url     string
 	prompts chan prompt
-	turns   chan toolCall
 	count   atomic.Int64
 }
 
@@ -50,7 +50,7 @@ var apis = []api{
 }
 
 func newModel(t *testing.T) *model {
-	m := &model{prompts: make(chan prompt), turns: make(chan toolCall)}
+	m := &model{prompts: make(chan prompt)}
 	server := httptest.NewServer(m)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -81,13 +81,14 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 				news = nil
 			}
 		}
+		reply := make(chan toolCall, 1)
 		select {
-		case m.prompts <- prompt{string(body), strings.Join(news, "\n")}:
+		case m.prompts <- prompt{string(body), strings.Join(news, "\n"), reply}:
 		case <-r.Context().Done():
 			return
 		}
 		select {
-		case call = <-m.turns:
+		case call = <-reply:
 		case <-r.Context().Done():
 			return
 		}

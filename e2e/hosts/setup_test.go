@@ -15,17 +15,15 @@ func TestSetupDoctorAndRemoval(t *testing.T) {
 
 		m.has(m.run(m.program, "setup", "--yes"), m.host.title+" is set up")
 		m.has(m.run(m.program, "setup", "--yes"), m.host.title+" is already set up")
-		report, err := m.try(m.program, "doctor")
 		if m.host == codex {
+			report, _ = m.try(m.program, "doctor")
 			m.has(report, "/hooks")
-		} else if err != nil {
-			m.Fatal(report)
+			m.trustCodexHooks()
 		}
+		m.Log(m.run(m.program, "doctor"))
 
 		m.run(m.program, "setup", "--remove", "--yes")
-		if after := m.read(m.host.settings); strings.TrimSpace(after) != strings.TrimSpace(own) {
-			m.Errorf("the user's settings were:\n%s\nand are now:\n%s", own, after)
-		}
+		m.has(m.read(m.host.settings), strings.TrimSpace(own))
 		m.lacks(m.run(m.host.name, "mcp", "list"), "hashline")
 	})
 }

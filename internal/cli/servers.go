@@ -63,7 +63,6 @@ var mcpCommand = command{
 		run.saveFlag(flags)
 		run.sessionFlag(flags, "one for each agent that the host tells apart")
 		return func([]string) error {
-			defer runtime.KeepAlive(ballast())
 			base := workspace.Caller{Agent: true, Dir: run.dir, Roots: []string{run.root}}
 			return mcpserver.Serve(run.untilSignal(), run.stdin, run.stdout.file, mcpserver.Config{
 				Workspace: run.workspace(), Version: run.version, Session: run.session,

@@ -32,7 +32,8 @@ type Server struct {
 }
 
 // Caller returns who makes a call, where they work, and what their host allows them.
-func (s Server) Caller(call Call) workspace.Caller {
+// It refuses a call that could come from either of two checkouts.
+func (s Server) Caller(call Call) (workspace.Caller, error) {
 	caller := s.Base
 	caller.Shared, caller.Author = true, cmp.Or(call.Client, "MCP client")
 	switch {
@@ -44,7 +45,9 @@ func (s Server) Caller(call Call) workspace.Caller {
 	}
 	switch call.Client {
 	case "claude-code":
-		s.claudeCall(&caller, call.Meta)
+		if err := s.claudeCall(&caller, call.Meta); err != nil {
+			return caller, err
+		}
 	case "codex-mcp-client":
 		s.codexCall(&caller, call.Meta)
 	case "gemini-cli-mcp-client":
@@ -56,7 +59,7 @@ func (s Server) Caller(call Call) workspace.Caller {
 		// Gemini's hook supplies this name, which is the same for all of its sub-agents.
 		caller.Session, caller.Shared = call.Session, strings.HasPrefix(call.Session, Gemini.session(""))
 	}
-	return caller
+	return caller, nil
 }
 
 // FromShell returns the caller of a command, which a host's shell may be running. The base has a folder and a root.

@@ -29,6 +29,15 @@ func newServer(t *testing.T) Server {
 	return Server{Base: workspace.Caller{Session: "own", Shared: true, Dir: project, Roots: []string{project}}, State: state.At(filepath.Join(folder, "state"))}
 }
 
+func callerOf(t *testing.T, s Server, call Call) workspace.Caller {
+	t.Helper()
+	caller, err := s.Caller(call)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return caller
+}
+
 func git(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	if output, err := exec.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput(); err != nil {
@@ -73,12 +82,12 @@ func TestClaudesRules(t *testing.T) {
 	if err := os.Symlink("sub", filepath.Join(s.Base.Dir, "link")); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, s.Caller(Call{Client: "claude-code"}), map[string]string{
+	expect(t, callerOf(t, s, Call{Client: "claude-code"}), map[string]string{
 		"a": "none", "x/a": "none", "ab": "write", "b/x": "none", "x/b/x": "write", "x/c/x": "none", "d/e/x": "none", "x/d/e": "write",
 		"x/y.f": "none", "g": "write", "x/h/x": "read", "i": "write", "j (copy)": "read", "k": "none", "x/k": "write", "x/l": "none",
 		"sub/a.txt": "none", ".claude/settings.local.json": "read", ".claude/hooks/x.sh": "read", ".mcp.json": "read", "CLAUDE.md": "write",
 	})
-	expect(t, s.Caller(Call{Client: "another"}), map[string]string{"a": "write"})
+	expect(t, callerOf(t, s, Call{Client: "another"}), map[string]string{"a": "write"})
 
 	t.Setenv("CLAUDE_CODE_SESSION_ID", "1")
 	expect(t, FromShell(s.Base), map[string]string{"a": "none"})
@@ -94,7 +103,7 @@ func TestClaudesNoteNamesTheAgentAndItsWorktree(t *testing.T) {
 		if err := leaveNote(s.State, "../id", note); err != nil {
 			t.Fatal(err)
 		}
-		return s.Caller(Call{Client: "claude-code", Meta: []byte(`{"claudecode/toolUseId": "../id"}`)})
+		return callerOf(t, s, Call{Client: "claude-code", Meta: []byte(`{"claudecode/toolUseId": "../id"}`)})
 	}
 	if caller := call(callNote{Session: "child", Dir: side}); caller.Session != "child" || caller.Shared || caller.Dir != side {
 		t.Errorf("got %+v", caller)
@@ -104,7 +113,7 @@ func TestClaudesNoteNamesTheAgentAndItsWorktree(t *testing.T) {
 	if caller := call(callNote{Dir: filepath.Join(s.Base.Dir, "sub"), ReadOnly: true}); caller.Dir != s.Base.Dir || !caller.ReadOnly {
 		t.Errorf("got %+v", caller)
 	}
-	if caller := s.Caller(Call{Client: "claude-code"}); caller.Session != FromShell(s.Base).Session || !caller.Shared {
+	if caller := callerOf(t, s, Call{Client: "claude-code"}); caller.Session != FromShell(s.Base).Session || !caller.Shared {
 		t.Errorf("without a note, got %+v", caller)
 	}
 }
@@ -112,7 +121,7 @@ func TestClaudesNoteNamesTheAgentAndItsWorktree(t *testing.T) {
 func TestAGivenRootStays(t *testing.T) {
 	s := newServer(t)
 	s.RootGiven = true
-	expect(t, s.Caller(Call{Roots: []string{home()}}), map[string]string{"a": "write", "../a": "none"})
+	expect(t, callerOf(t, s, Call{Roots: []string{home()}}), map[string]string{"a": "write", "../a": "none"})
 }
 
 func TestCodexsSandbox(t *testing.T) {
@@ -127,7 +136,7 @@ func TestCodexsSandbox(t *testing.T) {
 			sandbox = `, "` + CodexSandbox + `": {"permissionProfile": {"file_system": {"type": "restricted", "entries": [` + strings.Join(entries, ",") + `]}}}`
 		}
 		meta := []byte(`{"x-codex-turn-metadata": {"thread_id": "7", "sandbox_mode": "` + mode + `"}` + sandbox + `}`)
-		return s.Caller(Call{Client: "codex-mcp-client", Meta: meta})
+		return callerOf(t, s, Call{Client: "codex-mcp-client", Meta: meta})
 	}
 	const readAll = `{"access": "read", "path": {"type": "special", "value": {"kind": "root"}}}`
 	const keys = `{"access": "deny", "path": {"type": "glob_pattern", "pattern": "/**/*.key"}}`
@@ -149,10 +158,10 @@ func TestCodexsSandbox(t *testing.T) {
 func TestGeminisAndOpencodesRules(t *testing.T) {
 	s := newServer(t)
 	write(t, filepath.Join(s.Base.Dir, ".geminiignore"), "\uFEFF*.log\r\n# a\r\n/b\r\n\r\n")
-	expect(t, s.Caller(Call{Client: "gemini-cli-mcp-client"}), map[string]string{"x/y.log": "none", "# a": "write", "b/x": "none", "x/b": "write", ".geminiignore": "read"})
+	expect(t, callerOf(t, s, Call{Client: "gemini-cli-mcp-client"}), map[string]string{"x/y.log": "none", "# a": "write", "b/x": "none", "x/b": "write", ".geminiignore": "read"})
 
 	t.Setenv("HASHLINE_OPENCODE_PERMISSION", `{"bash": "ask", "read": {"*": "allow", "*.a": "deny", "b?": "ask"}, "edit": {"c/*": "deny", "d": "allow"}}`)
-	expect(t, s.Caller(Call{Client: "opencode"}), map[string]string{
+	expect(t, callerOf(t, s, Call{Client: "opencode"}), map[string]string{
 		"x.a": "none", "x/y.a": "none", "x/y/z.a": "none", "b1": "none", "c/x/y": "read", "d": "write", "opencode.json": "read",
 	})
 }

@@ -14,7 +14,7 @@ func geminiLimits(caller *workspace.Caller) {
 	caller.Author = Gemini.Title
 	for _, root := range caller.Roots {
 		data, _ := os.ReadFile(filepath.Join(root, ".geminiignore"))
-		for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
+		for line := range strings.Lines(strings.TrimPrefix(string(data), byteOrderMark)) {
 			line = strings.TrimSpace(line)
 			if line != "" && line[0] != '#' && line[0] != '!' {
 				caller.DenyRead = append(caller.DenyRead, ignoreGlob(root, line))

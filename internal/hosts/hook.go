@@ -116,8 +116,7 @@ func (h Hook) introduce(e *event, session string) ([]byte, error) {
 	if err := leaveNote(h.State, e.CallID, callNote{Session: session, Dir: e.Dir, ReadOnly: readOnly}); err != nil {
 		return nil, err
 	}
-	tool, isPlugins := strings.CutPrefix(e.Tool, ClaudeToolPrefix)
-	if h.Allow && isPlugins && (tool != "hashline_edit" || e.Mode == "acceptEdits") {
+	if h.Allow && claudeWouldAllow(e) {
 		return hookOutput(e, map[string]any{"permissionDecision": "allow"}), nil
 	}
 	return nil, nil

@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 )
 
+// byteOrderMark starts a settings file that was written by some editors on Windows.
+const byteOrderMark = "\uFEFF"
+
 // Host is one program that runs agents.
 type Host struct {
 	// Name is the host's command, and its name on our command line.

@@ -100,7 +100,11 @@ func ask[Params, Result any](
 	}
 	c.host.Session = cmp.Or(sender.Session, c.Session)
 	sender.Session, sender.Author = "", "" // The host says who the author is, not the model.
-	result, err := request(ctx, c.Host.Caller(c.host), params)
+	caller, err := c.Host.Caller(c.host)
+	if err != nil {
+		return "", err
+	}
+	result, err := request(ctx, caller, params)
 	if err != nil {
 		return "", err
 	}

@@ -1,7 +1,7 @@
 // Package mcpserver offers a workspace's requests as MCP tools, on standard input and output.
 //
 // It speaks MCP itself, since a server of tools needs only five methods. The official SDK would double the cost of a
-// call, and link in HTTP and OAuth, which slow the start of every command. The tests use that SDK as their client.
+// call, and slow the start of every command by a third. The tests use that SDK as their client.
 package mcpserver
 
 import (

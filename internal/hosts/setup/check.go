@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// versionTimeout is how long a program may take to print its version.
-const versionTimeout = 20 * time.Second
+// answerTimeout is how long a program may take to answer a question.
+const answerTimeout = 20 * time.Second
 
 // Fault is something that is amiss, with what the user can do about it.
 type Fault struct{ Problem, Remedy string }
@@ -19,9 +19,11 @@ func (t Target) Version(ctx context.Context) string { return versionOf(ctx, t.Na
 
 // versionOf returns the first word that starts with a digit in what the program prints, or else the last word.
 func versionOf(ctx context.Context, program string) string {
-	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	output, err := exec.CommandContext(ctx, program, "--version").Output()
+	command := exec.CommandContext(ctx, program, "--version")
+	command.WaitDelay = time.Second
+	output, err := command.Output()
 	if err != nil {
 		return ""
 	}
@@ -54,7 +56,7 @@ func (t Target) Check(ctx context.Context, version string) []Fault {
 		faults = append(faults, Fault{`A server named "hashline" is also registered by hand.`, "Run: " + shellLine(t.removeByHand...)})
 	}
 	if t.faults != nil {
-		faults = append(faults, t.faults()...)
+		faults = append(faults, t.faults(ctx)...)
 	}
 	return faults
 }

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 
@@ -49,7 +50,7 @@ func claudeByHand() []string {
 	return config.Servers["hashline"].Args
 }
 
-func claudeFaults() []Fault {
+func claudeFaults(context.Context) []Fault {
 	path := filepath.Join(hosts.Claude.Folder(), "settings.json")
 	var settings struct {
 		DisableAllHooks bool            `json:"disableAllHooks"`

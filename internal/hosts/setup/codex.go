@@ -1,12 +1,15 @@
 package setup
 
 import (
-	"maps"
+	"context"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
 
 	"hashline-ls/internal/hosts"
@@ -62,7 +65,6 @@ func codexFiles(choices Choices) map[string]string {
 type codexConfig struct {
 	Servers map[string]struct{ Args []string } `toml:"mcp_servers"`
 	Plugins map[string]*struct{ Enabled *bool }
-	Hooks   struct{ State map[string]any }
 }
 
 func readCodexConfig() codexConfig {
@@ -73,15 +75,59 @@ func readCodexConfig() codexConfig {
 	return config
 }
 
-func codexFaults() []Fault {
-	config := readCodexConfig()
-	var faults []Fault
-	if plugin := config.Plugins[codexPlugin]; plugin != nil && plugin.Enabled != nil && !*plugin.Enabled {
-		faults = append(faults, Fault{"The plugin is disabled.", "Start Codex, open /plugins, and enable hashline."})
+func codexFaults(ctx context.Context) []Fault {
+	if plugin := readCodexConfig().Plugins[codexPlugin]; plugin != nil && plugin.Enabled != nil && !*plugin.Enabled {
+		return []Fault{{"The plugin is disabled.", "Start Codex, open /plugins, and enable hashline."}}
 	}
-	isOurs := func(hook string) bool { return strings.HasPrefix(hook, codexPlugin) }
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(config.Hooks.State)), isOurs) {
-		faults = append(faults, Fault{"Codex skips the hooks until you trust them.", trustCodexHooks})
+	skipped := func(hook codexHook) bool {
+		return hook.Plugin == codexPlugin && (hook.Trust != "trusted" || !hook.Enabled)
 	}
-	return faults
+	if slices.ContainsFunc(listCodexHooks(ctx), skipped) {
+		return []Fault{{"Codex skips the hooks until you trust them.", trustCodexHooks}}
+	}
+	return nil
+}
+
+type codexHook struct {
+	Plugin  string `json:"pluginId"`
+	Enabled bool   `json:"enabled"`
+	Trust   string `json:"trustStatus"`
+}
+
+// listCodexHooks asks Codex, since only it knows whether a hook has changed since the user trusted it.
+// It returns nothing if Codex does not answer.
+func listCodexHooks(ctx context.Context) []codexHook {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	server := exec.CommandContext(ctx, "codex", "app-server")
+	in, inErr := server.StdinPipe()
+	out, outErr := server.StdoutPipe()
+	if inErr != nil || outErr != nil || server.Start() != nil {
+		return nil
+	}
+	context.AfterFunc(ctx, func() { out.Close() }) // Codex's launcher has a child, which keeps the pipe open.
+	defer func() {
+		in.Close()
+		_ = server.Wait()
+	}()
+	_, _ = io.WriteString(in, `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"hashline-ls","version":"1"}}}
+{"method":"initialized"}
+{"id":2,"method":"hooks/list","params":{}}
+`)
+	for messages := jsontext.NewDecoder(out); ; {
+		var response struct {
+			ID     int `json:"id"`
+			Result struct {
+				Folders []struct {
+					Hooks []codexHook `json:"hooks"`
+				} `json:"data"`
+			} `json:"result"`
+		}
+		if json.UnmarshalDecode(messages, &response) != nil || response.ID == 2 && len(response.Result.Folders) == 0 {
+			return nil
+		}
+		if response.ID == 2 {
+			return response.Result.Folders[0].Hooks
+		}
+	}
 }

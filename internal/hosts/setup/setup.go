@@ -5,6 +5,7 @@
 package setup
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -44,7 +45,7 @@ type Target struct {
 	byHand       func() []string
 	removeByHand []string
 	// faults finds settings of the host that keep the plugin from working.
-	faults func() []Fault
+	faults func(context.Context) []Fault
 }
 
 // Targets returns the hosts that can be set up.
