@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -25,6 +26,9 @@ const quietTime = 100 * time.Millisecond
 
 // languages is what the workspace keeps about the editor's other language servers.
 type languages struct {
+	// overdue counts the requests for problems that the editor has left unanswered, as it does while it is suspended.
+	overdue atomic.Int32
+
 	mu sync.Mutex // guards the fields below, and is never held while waiting
 	// reports holds the latest report on each file, by key.
 	reports map[string]report
@@ -193,9 +197,7 @@ func (r *request) survey(keys []string, changed bool, deadline time.Time) (*surv
 	for _, key := range keys {
 		params.URIs = append(params.URIs, r.uriOf(key))
 	}
-	ctx, cancel := context.WithDeadline(r.ctx, deadline)
-	defer cancel()
-	answer, err := ask[api.ProblemsResult](ctx, r, api.MethodProblems, params)
+	answer, err := r.askProblems(params, deadline)
 	if err != nil {
 		return nil, err
 	}
@@ -228,6 +230,26 @@ func (r *request) survey(keys []string, changed bool, deadline time.Time) (*surv
 		}
 	}
 	return s, nil
+}
+
+// askProblems gives up at the deadline. The request stays open, so that its answer shows when the editor is back.
+func (r *request) askProblems(params api.ProblemsParams, deadline time.Time) (*api.ProblemsResult, error) {
+	r.yield()
+	w, answer, done := r.Workspace, new(api.ProblemsResult), make(chan error, 1)
+	go func() { done <- w.editor.Call(w.ctx, api.MethodProblems, params, answer) }()
+	select {
+	case err := <-done:
+		return answer, err
+	case <-r.ctx.Done():
+		return nil, r.ctx.Err()
+	case <-time.After(time.Until(deadline)):
+	}
+	w.languages.overdue.Add(1)
+	go func() {
+		<-done
+		w.languages.overdue.Add(-1)
+	}()
+	return nil, context.DeadlineExceeded
 }
 
 func (w *Workspace) keysOf(spellings []string) []string {

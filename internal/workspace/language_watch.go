@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -148,19 +149,21 @@ func (w *Workspace) noteShown(keys []string, except *problemWatch) {
 
 // giveFeedback does the editor's part at one moment of a session's patch.
 func (r *request) giveFeedback(moment api.Moment, keys []string, deadline time.Time) (*api.FeedbackResult, error) {
-	if moment == api.BeforePatch {
-		return r.takeBaseline(keys, deadline)
-	}
-	watch := r.watchOf()
+	watch, away := r.watchOf(), r.languages.overdue.Load() > 0
 	switch {
+	case moment == api.BeforePatch && away:
+		return nil, r.refuseUnanswered(context.DeadlineExceeded)
+	case moment == api.BeforePatch:
+		return r.takeBaseline(keys, deadline)
 	case watch == nil:
 		return &api.FeedbackResult{}, nil
 	case moment == api.AfterPatch:
 		return r.awaitProblems(watch, keys, deadline)
+	case away:
+		r.noteLook(watch, true)
+		return &api.FeedbackResult{}, nil
 	}
-	if r.noteLook(watch, false) {
-		defer r.endWatch(watch)
-	}
+	over := r.noteLook(watch, false)
 	watch.mu.Lock()
 	keys = slices.Clone(watch.keys)
 	watch.mu.Unlock()
@@ -168,6 +171,9 @@ func (r *request) giveFeedback(moment api.Moment, keys []string, deadline time.T
 	if err != nil {
 		r.noteLook(watch, true)
 		return nil, err
+	}
+	if over {
+		r.endWatch(watch)
 	}
 	return &api.FeedbackResult{Text: r.describeNews(watch, s, "New since your last patch")}, nil
 }

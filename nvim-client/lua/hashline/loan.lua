@@ -9,6 +9,8 @@ local api = vim.api
 local M = {}
 
 local LOAN_MS = 30 * 1000
+--- The servers' copy hides the disk from them, so a lent file is read again this often.
+local POLL_MS = 1000
 
 ---@class hashline.Loan
 ---@field buf integer An unloaded buffer, in which Neovim keeps the file's diagnostics.
@@ -167,15 +169,18 @@ function M.open(uri, changed)
   local text = read(uri)
   local pending = text ~= loan.text
   show(uri, loan, text)
-  loan.timer:start(LOAN_MS, 0, function()
-    vim.schedule(function()
+  local due = vim.uv.now() + LOAN_MS
+  loan.timer:start(POLL_MS, POLL_MS, vim.schedule_wrap(function()
+    if loans[uri] == loan and vim.uv.now() < due then
+      show(uri, loan, read(uri))
+    elseif loans[uri] == loan then
       expire(uri)
-    end)
-  end)
+    end
+  end))
   return loan.clients, loan.buf, pending
 end
 
---- Sends the servers any lent file that has changed on disk, since their copy hides it from them.
+--- Sends the servers any lent file that has changed on disk.
 ---@param except string[] Those that the caller is about to open.
 function M.refresh(except)
   for uri, loan in pairs(loans) do

@@ -207,3 +207,23 @@ test('with no server a patch says nothing of problems, and a lookup points to se
   contains(refusal, 'grep')
   lacks(patch(editor, 'a.txt', kit.replace(anchor, 'BAD')), 'problems')
 end)
+
+test('with no editor a lookup and a rename point to search', function()
+  local editor = with_linter({ ['b.txt'] = 'one\n' })
+  editor.env.HASHLINE_STATE_DIR = editor.home .. '/elsewhere'
+  local anchor = editor:agent_read('b.txt')[1]
+  contains(agent(editor, { 'lookup', 'problems' }), 'E_NO_LANGUAGE_SERVER: No editor')
+  contains(agent(editor, { 'apply', 'b.txt' }, rename(anchor, 'one', 'uno')), 'grep')
+end)
+
+test('a suspended editor does not stop a patch to a closed file', function()
+  local editor = with_linter({ ['b.txt'] = 'one\n' })
+  local insert = { { op = 'insert_after', anchor = 'BOF', lines = { 'BAD' } } }
+  vim.uv.kill(editor.pid, 'sigstop')
+  local checked = agent(editor, { 'apply', 'b.txt' }, insert)
+  local unchecked = agent(editor, { 'apply', 'empty', '--diagnostics=false' }, insert)
+  vim.uv.kill(editor.pid, 'sigcont')
+  contains(checked, 'Not checked')
+  lacks(unchecked, 'Not checked')
+  equal({ 'BAD\none\n', 'BAD\n' }, { editor:disk('b.txt'), editor:disk('empty') })
+end)
