@@ -97,13 +97,18 @@ func (r *reader) closingLine(s statement, start, from int) (int, error) {
 			return 0, fmt.Errorf("on line %d, %s", l.fault.Line+1, l.fault.Message)
 		case l.lowDepth < s.depth:
 			return 0, fmt.Errorf("its last line, %d, also closes the block around it", number+1)
-		case number > start && l.separates && s.depth > 0 && l.lowDepth == s.depth && l.endDepth > s.depth:
+		case number > start && l.separates && r.mayBeInList(s) && l.lowDepth == s.depth && l.endDepth > s.depth:
 			return 0, fmt.Errorf("its last line, %d, also starts the next block", number+1)
 		case l.endDepth <= s.depth && !l.continued && !l.directive:
 			return number, nil
 		}
 	}
 	return 0, errNotClosed
+}
+
+// mayBeInList reports whether brackets may be open around a statement, even above where scanning began.
+func (r *reader) mayBeInList(s statement) bool {
+	return s.depth > 0 || r.isData() || s.first.indent > 0 && r.parser != pythonParser || isOneOf(s.first.code[0], "([{}])")
 }
 
 // checkEnd looks for signs that the brackets do not mean what they seem to.

@@ -77,7 +77,7 @@ func TestOutlineGoesOnFromALine(t *testing.T) {
 }
 
 func TestBlockFarDownAFileIsNotMisledByAString(t *testing.T) {
-	text := strings.Repeat("def f():\n    pass\n", 15_000) + "text = '''\n" + strings.Repeat("def g():\n    it's\n", 150) + "'''\ndef h():\n    pass\n"
+	text := strings.Repeat("def f():\n    pass\n", 15_000) + "text = '''\n" + strings.Repeat("def g():\n    it's\n", 1500) + "'''\ndef h():\n    pass\n"
 	doc := parse(text)
 	if last, err := syntax.ForPath("a.py").BlockEnd(doc, doc.Len()-2); err != nil || last != doc.Len()-1 {
 		t.Errorf("got line %d of %d, %v", last, doc.Len(), err)

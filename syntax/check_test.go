@@ -29,9 +29,10 @@ func check(path, diff string) (*document.Document, *syntax.Fault) {
 		if line[0] != '-' {
 			after.WriteString(line[1:])
 		}
-		if line[0] == '-' {
+		switch line[0] {
+		case '-':
 			changes[len(changes)-1].To++
-		} else if line[0] == '+' {
+		case '+':
 			changes[len(changes)-1].NewLines++
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // IndentUnit returns one level of a file's indentation, a tab or some spaces, judged by the lines around a given one.
 // Where none is indented, it returns what is customary in the language.
 func (l *Language) IndentUnit(doc *document.Document, near int) string {
-	const around = 500
+	const around = 200
 	// steps counts how often a line is indented by so many spaces more than the one before it.
 	var steps [tabWidth + 1]int
 	tabs := 0

@@ -57,7 +57,7 @@ func (r *reader) members(from, to, depth int, yield func(Block) bool) bool {
 		if first.code == "{" && !r.isData() {
 			continue
 		}
-		if end, err := r.closingLine(statement{depth: first.lowDepth}, number, number); err == nil && r.isDecorator(first, r.line(end)) {
+		if end, err := r.closingLine(statement{first: first, depth: first.lowDepth}, number, number); err == nil && r.isDecorator(first, r.line(end)) {
 			number = end
 			continue
 		}

@@ -7,8 +7,7 @@ import (
 	"hashline-ls/document"
 )
 
-// reach is how many lines are scanned to learn the context of a line. In a file up to this length every answer
-// rests on the whole text. Beyond it, scanning starts at a line that looks like the start of a top-level block.
+// reach is the most lines that are scanned to learn the context of a line or a change.
 const reach = 20_000
 
 // reader scans a document on demand, and keeps what it found on each line.
@@ -22,31 +21,39 @@ type reader struct {
 }
 
 // readerAt returns a reader that knows the context of the given line.
+//
+// It starts at a nearby line that looks like the start of a block. A start inside a string turns code into text and text
+// into code, which shows as a fault or as an endless string. It then tries again from further up.
 func (l *Language) readerAt(doc *document.Document, number int) *reader {
 	r := &reader{Language: l, doc: doc, scanner: scanner{language: l}, first: max(number-longestPreamble, 0)}
-	switch {
-	case l.parser == noParser:
-	case number <= reach:
-		r.skip(0)
-	default:
-		// A start inside a long string turns code into text and text into code, which shows as a fault or an endless string.
-		for distance := reach / 10; distance < reach; distance *= 3 {
-			if r.skip(l.topLevelAbove(doc, number-distance)) && r.scanner.top().kind < inString {
-				break
-			}
+	if l.parser == noParser || number >= doc.Len() {
+		return r
+	}
+	distance := longestPreamble
+	// Markdown has no faults by which a start inside a fence would show.
+	if l.statements == atHeading {
+		distance = reach
+	}
+	for ; ; distance = min(distance*4, reach) {
+		from := l.topLevelAbove(doc, max(number-distance, 0))
+		if r.scanFrom(from, number) || from == 0 || distance == reach {
+			return r
 		}
 	}
-	return r
 }
 
-// skip scans anew from a line up to r.first, without keeping what it finds. It reports whether there was no fault.
-func (r *reader) skip(from int) bool {
-	r.scanner = scanner{language: r.Language}
+// scanFrom scans anew from one line to another, and reports whether it has reached that one in code and without a fault.
+func (r *reader) scanFrom(from, to int) bool {
+	r.scanner, r.lines = scanner{language: r.Language}, make([]line, 0, 2*longestPreamble)
 	sound := true
-	for index, text := range r.doc.Lines(from, r.first) {
-		sound = r.scanner.scan(index, text.Text).fault == nil && sound
+	for index, text := range r.doc.Lines(from, to+1) {
+		scanned := r.scanner.scan(index, text.Text)
+		sound = sound && scanned.fault == nil
+		if index >= r.first {
+			r.lines = append(r.lines, scanned)
+		}
 	}
-	return sound
+	return sound && !r.line(to).inText()
 }
 
 // line returns what is on a line, which must be in the document and not above r.first.
@@ -71,11 +78,14 @@ func (r *reader) nextCode(number int) int {
 // topLevelAbove returns a line above the given one where scanning can start. It prefers a declaration in the first
 // column, which is the least likely to be in a string or a comment, and otherwise takes the least indented line.
 func (l *Language) topLevelAbove(doc *document.Document, from int) int {
-	const searched = 1000
+	const searched = 500
 	best, least := from, math.MaxInt
 	for index := from; index >= max(from-searched, 0); index-- {
 		indent, text := indentation(doc.Line(index).Text)
-		if text == "" || l.continuesBlock(text) {
+		if index == 0 {
+			return 0
+		}
+		if text == "" || indent > 0 && indent >= least || l.continuesBlock(text) {
 			continue
 		}
 		if indent == 0 && (len(l.declarations) == 0 || slices.Contains(l.declarations, leadingWord(text))) {

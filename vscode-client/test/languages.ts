@@ -15,7 +15,10 @@ export function languageTests(vs: Workbench): void {
     const from = `import { greet } from "./${name}-greet";\n`;
     vs.write("tsconfig.json", "{}");
     vs.write("languages-empty.txt", "");
-    vs.write(files.greet, 'export function greet(name: string) {\n  return name;\n}\nexport const old: number = "old";\n');
+    vs.write(
+      files.greet,
+      'export function greet(name: string) {\n  return name;\n}\nexport const old: number = "old";\n',
+    );
     vs.write(files.one, `${from}greet("one");\n`);
     vs.write(files.two, `${from}export const two = "😀" + greet("two");\n`);
     return files;
@@ -72,7 +75,9 @@ export function languageTests(vs: Workbench): void {
       const reply = await withLate(first, /\|greet\("one"\);\n.*Expected 2 arguments/);
       assert.doesNotMatch(reply, /not assignable/);
 
-      const mended = await vs.patch(one, [{ op: "replace", anchor: await anchor(one, 2), lines: ['greet("one", 1);'] }]);
+      const mended = await vs.patch(one, [
+        { op: "replace", anchor: await anchor(one, 2), lines: ['greet("one", 1);'] },
+      ]);
       assert.match(mended, /No new problems|Not checked/);
       assert.deepEqual(await tabs(), before);
     });

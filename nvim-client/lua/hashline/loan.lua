@@ -170,13 +170,17 @@ function M.open(uri, changed)
   local pending = text ~= loan.text
   show(uri, loan, text)
   local due = vim.uv.now() + LOAN_MS
-  loan.timer:start(POLL_MS, POLL_MS, vim.schedule_wrap(function()
-    if loans[uri] == loan and vim.uv.now() < due then
-      show(uri, loan, read(uri))
-    elseif loans[uri] == loan then
-      expire(uri)
-    end
-  end))
+  loan.timer:start(
+    POLL_MS,
+    POLL_MS,
+    vim.schedule_wrap(function()
+      if loans[uri] == loan and vim.uv.now() < due then
+        show(uri, loan, read(uri))
+      elseif loans[uri] == loan then
+        expire(uri)
+      end
+    end)
+  )
   return loan.clients, loan.buf, pending
 end
 

@@ -3,7 +3,8 @@ local kit = require('kit')
 
 local test, equal, contains = kit.test, kit.equal, kit.contains
 
-local GREET = 'package p\n\nfunc Greet(name string) string {\n\treturn name\n}\n\nvar old int = "old"\n'
+local GREET =
+  'package p\n\nfunc Greet(name string) string {\n\treturn name\n}\n\nvar old int = "old"\n'
 local ONE = 'package p\n\nfunc One() string {\n\treturn Greet("one")\n}\n'
 local TWO = 'package p\n\nvar two = "é😀" + Greet("two")\n'
 
@@ -33,8 +34,10 @@ local function lacks(text, part)
 end
 
 local function buffers(editor)
-  return editor:lua([[return vim.tbl_map(function(info) return vim.fs.basename(info.name) end,
-    vim.list_extend(vim.fn.getbufinfo({ buflisted = 1 }), vim.fn.getbufinfo({ bufloaded = 1 })))]])
+  return editor:lua(
+    [[return vim.tbl_map(function(info) return vim.fs.basename(info.name) end,
+    vim.list_extend(vim.fn.getbufinfo({ buflisted = 1 }), vim.fn.getbufinfo({ bufloaded = 1 })))]]
+  )
 end
 
 -- Starts Neovim on a Go module with one file open, and waits until gopls has checked it.
@@ -44,7 +47,13 @@ local function with_gopls(name, files)
     init = [[vim.lsp.config('gopls', { cmd = { 'gopls' }, filetypes = { 'go' }, root_markers = { 'go.mod' } })
       vim.lsp.enable('gopls')]],
   })
-  local module = { ['go.mod'] = 'module p\n\ngo 1.21\n', ['greet.go'] = GREET, ['one.go'] = ONE, ['two.go'] = TWO, empty = '' }
+  local module = {
+    ['go.mod'] = 'module p\n\ngo 1.21\n',
+    ['greet.go'] = GREET,
+    ['one.go'] = ONE,
+    ['two.go'] = TWO,
+    empty = '',
+  }
   for file, text in pairs(vim.tbl_extend('force', module, files or {})) do
     editor:write(file, text)
   end
@@ -62,7 +71,11 @@ for _, open in ipairs({ 'greet.go', 'one.go' }) do
     local editor = with_gopls(open)
     local before = buffers(editor)
     local header = editor:agent_read('greet.go')[3]
-    local reply = patch(editor, 'greet.go', kit.replace(header, '// Moved.', 'func Greet(name string, n int) string {'))
+    local reply = patch(
+      editor,
+      'greet.go',
+      kit.replace(header, '// Moved.', 'func Greet(name string, n int) string {')
+    )
     reply = with_late(editor, with_late(editor, reply, '\none.go\n'), '\ntwo.go\n')
     contains(reply, 'not enough arguments')
     lacks(reply, 'cannot use "old"')
@@ -76,13 +89,22 @@ for _, open in ipairs({ 'greet.go', 'one.go' }) do
 end
 
 test('gopls: references and a rename reach three files, one of them unsaved', function()
-  local editor = with_gopls('one.go', { ['greet.go'] = GREET:gsub('var old.*', ''), ['one.go'] = ONE .. 'func f() { _ = len(1) }\n' })
+  local editor = with_gopls(
+    'one.go',
+    { ['greet.go'] = GREET:gsub('var old.*', ''), ['one.go'] = ONE .. 'func f() { _ = len(1) }\n' }
+  )
   editor:type('Gccvar mine = Greet("mine")<Esc>')
   editor:expect(0, 'return #vim.diagnostic.get()')
   local before, anchor = buffers(editor), editor:agent_read('two.go')[3]
 
-  local found = agent(editor, { 'lookup', 'references', 'two.go', '--anchor', anchor, '--name', 'Greet' })
-  equal({ 'func Greet(name string) string {', '\treturn Greet("one")', 'var mine = Greet("mine")', 'var two = "é😀" + Greet("two")' }, kit.texts(found), found)
+  local found =
+    agent(editor, { 'lookup', 'references', 'two.go', '--anchor', anchor, '--name', 'Greet' })
+  equal({
+    'func Greet(name string) string {',
+    '\treturn Greet("one")',
+    'var mine = Greet("mine")',
+    'var two = "é😀" + Greet("two")',
+  }, kit.texts(found), found)
   found = agent(editor, { 'lookup', 'definition', 'two.go', '--anchor', anchor, '--name', 'Greet' })
   equal({ 'func Greet(name string) string {' }, kit.texts(found), found)
 
@@ -100,7 +122,10 @@ test('gopls: references and a rename reach three files, one of them unsaved', fu
 end)
 
 test('gopls: a rename is made for the text on disk, which gopls had not seen', function()
-  local editor = with_gopls('one.go', { ['greet.go'] = GREET:gsub('var old.*', ''), ['one.go'] = ONE .. 'func f() { _ = len(1) }\n' })
+  local editor = with_gopls(
+    'one.go',
+    { ['greet.go'] = GREET:gsub('var old.*', ''), ['one.go'] = ONE .. 'func f() { _ = len(1) }\n' }
+  )
   editor:type('Gdd')
   editor:expect(0, 'return #vim.diagnostic.get()')
   local moved = TWO:gsub('var', '// From the shell.\nvar')
@@ -166,7 +191,8 @@ end)
 test('a closed file is lent until the person opens it, and its old problems are not new', function()
   local editor = with_linter({ ['b.txt'] = 'BAD before\nfine\n' })
   contains(agent(editor, { 'lookup', 'problems', 'b.txt' }), 'dislikes BAD before')
-  local reply = patch(editor, 'b.txt', { { op = 'insert_after', anchor = 'BOF', lines = { 'BAD new' } } })
+  local reply =
+    patch(editor, 'b.txt', { { op = 'insert_after', anchor = 'BOF', lines = { 'BAD new' } } })
   lacks(with_late(editor, reply, 'dislikes BAD new'), 'dislikes BAD before')
   editor:open('b.txt')
   equal('Close b.txt', editor:lua('return shown[#shown]'))
@@ -177,11 +203,16 @@ test('answers stay inside the workspace and out of secrets', function()
   local anchor = editor:agent_read('a.txt')[1]
   local range = { start = { line = 0, character = 0 }, ['end'] = { line = 0, character = 3 } }
   local places = {}
-  for i, path in ipairs({ editor.root .. '/a.txt', editor.root .. '/.env', editor.home .. '/outside' }) do
+  for i, path in ipairs({
+    editor.root .. '/a.txt',
+    editor.root .. '/.env',
+    editor.home .. '/outside',
+  }) do
     places[i] = { uri = vim.uri_from_fname(path), range = range }
   end
   editor:lua('_G.answer = ...', places)
-  local found = agent(editor, { 'lookup', 'references', 'a.txt', '--anchor', anchor, '--name', 'one' })
+  local found =
+    agent(editor, { 'lookup', 'references', 'a.txt', '--anchor', anchor, '--name', 'one' })
   equal({ 'one' }, kit.texts(found), found)
   contains(found, 'Left out: 2')
 
@@ -202,7 +233,8 @@ end)
 test('with no server a patch says nothing of problems, and a lookup points to search', function()
   local editor = kit.editing('a.txt', 'one\n')
   local anchor = editor:agent_read('a.txt')[1]
-  local refusal = agent(editor, { 'lookup', 'references', 'a.txt', '--anchor', anchor, '--name', 'one' })
+  local refusal =
+    agent(editor, { 'lookup', 'references', 'a.txt', '--anchor', anchor, '--name', 'one' })
   contains(refusal, 'E_NO_LANGUAGE_SERVER')
   contains(refusal, 'grep')
   lacks(patch(editor, 'a.txt', kit.replace(anchor, 'BAD')), 'problems')
@@ -217,13 +249,13 @@ test('with no editor a lookup and a rename point to search', function()
 end)
 
 test('a suspended editor does not stop a patch to a closed file', function()
-  local editor = with_linter({ ['b.txt'] = 'one\n' })
+  local editor = with_linter({ ['b.txt'] = 'one\n', ['c.txt'] = 'one\n' })
   local insert = { { op = 'insert_after', anchor = 'BOF', lines = { 'BAD' } } }
   vim.uv.kill(editor.pid, 'sigstop')
   local checked = agent(editor, { 'apply', 'b.txt' }, insert)
-  local unchecked = agent(editor, { 'apply', 'empty', '--diagnostics=false' }, insert)
+  local unchecked = agent(editor, { 'apply', 'c.txt', '--diagnostics=false' }, insert)
   vim.uv.kill(editor.pid, 'sigcont')
   contains(checked, 'Not checked')
   lacks(unchecked, 'Not checked')
-  equal({ 'BAD\none\n', 'BAD\n' }, { editor:disk('b.txt'), editor:disk('empty') })
+  equal({ 'BAD\none\n', 'BAD\none\n' }, { editor:disk('b.txt'), editor:disk('c.txt') })
 end)
