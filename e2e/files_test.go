@@ -87,3 +87,13 @@ func TestASaveForAnAgentLeavesAHardLinkAlone(t *testing.T) {
 	contains(t, lands(t, a.edit("a.txt", replace(anchorOf(t, a.read("a.txt"), "one"), "1"))).Text, "and saved it")
 	same(t, readFile(t, store), five)
 }
+
+func TestASaveLeavesFilesAloneThatThePatchOnlyLookedAt(t *testing.T) {
+	p, b := typedIn(t)
+	a := p.agent()
+	p.write("b.txt", "old\n")
+	lands(t, a.use("edit", object{"glob": "*.txt", "edits": everywhere("old", "new"), "save": true}))
+	copied := []object{{"op": "copy", "anchor": anchorOf(t, a.read("a.txt"), "one"), "toPath": "b.txt", "to": "EOF"}}
+	lands(t, a.use("edit", object{"path": "a.txt", "edits": copied, "save": true}))
+	same(t, readFile(t, b.path)+readFile(t, p.root+"/b.txt"), five+"new\none\n")
+}

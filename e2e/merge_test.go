@@ -176,3 +176,20 @@ func TestUnsavedWorkOfUnknownOriginIsNeitherMergedNorBlamed(t *testing.T) {
 	p.write("a.txt", "new\n")
 	contains(t, p.cli("read", "a.txt"), "|mine", "changed on disk too")
 }
+
+func TestABackupIsNoNewName(t *testing.T) {
+	p, b := typedIn(t)
+	must(t, os.Rename(b.path, b.path+".bak"))
+	b.hears("hashline/notice", "deleted")
+	p.write("a.txt", five+"six\n")
+	b.shows(with(five, "two", "mine") + "six\n")
+}
+
+func TestAChangeOfLineEndingsIsNotOverwrittenUnasked(t *testing.T) {
+	p, b := typedIn(t)
+	p.write("a.txt", with(five, "\n", "\r\n"))
+	same(t, b.save(), false)
+	b.do(b.write) // The person says yes.
+	b.retype("mine", "more")
+	same(t, b.save(), true)
+}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -135,9 +134,59 @@ func TestSecretsAreKeptFromAgentsAndTheJournal(t *testing.T) {
 	same(t, e.call("hashline/changes", object{}, &own), nil)
 	same(t, len(own.Changes), 1)
 	same(t, len(p.changes()), 0)
-	same(t, e.call("shutdown", nil, nil), nil)
-	must(t, filepath.Walk(p.home, func(path string, info os.FileInfo, err error) error {
-		same(t, err == nil && info.Mode().IsRegular() && strings.Contains(readFile(t, path), "hidden"), false)
-		return nil
+	p.journalLacks(e, "hidden")
+}
+
+func TestTwoEditorsRecordAWriteOnceAndASaveNever(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	path := p.write("a.txt", five)
+	first, second := p.mergingEditor().openFile(path), p.mergingEditor().openFile(path)
+	theirs := with(five, "five", "5")
+	p.write("a.txt", theirs)
+	first.shows(theirs)
+	second.shows(theirs)
+	first.retype("two", "mine")
+	same(t, first.save(), true)
+	second.shows(with(theirs, "two", "mine"))
+	for _, b := range []*buffer{first, second} {
+		same(t, b.call("shutdown", nil, nil), nil)
+	}
+	same(t, len(p.changes()), 1)
+	p.cli("revert", "--all")
+	same(t, readFile(t, path), with(five, "two", "mine"))
+}
+
+func TestAnEditorRevertsTheDeletionOfItsOwnFile(t *testing.T) {
+	p, b := typedIn(t)
+	same(t, b.save(), true)
+	a := p.agent()
+	a.read("a.txt")
+	lands(t, a.edit("a.txt", []object{{"op": "delete_file"}}))
+	contains(t, lands(t, b.ask("revert", object{"all": true, "reason": "needed"})).Text, "Reverted 1 change")
+	same(t, readFile(t, b.path), b.content())
+	lacks(t, a.use("edit", object{"path": "a.txt", "oldText": "one", "newText": "1", "dryRun": true}).Text, "needed")
+	contains(t, a.read("a.txt"), "needed")
+}
+
+func TestAFileThatBecomesSecretLeavesTheJournal(t *testing.T) {
+	p, b := typedIn(t)
+	a := p.agent()
+	lands(t, a.edit("a.txt", replace(anchorOf(t, a.read("a.txt"), "one"), "1")))
+	must(t, os.Rename(b.path, filepath.Join(p.root, ".env")))
+	b.hears("hashline/notice", "renamed")
+	p.write(".env", with(five, "one", "1")+"hidden\n")
+	b.shows(with(five, "one", "1", "two", "mine") + "hidden\n")
+	p.journalLacks(b.editor, "hidden")
+}
+
+// journalLacks ends an editor, and then looks for a text in the journal.
+func (p *project) journalLacks(e *editor, text string) {
+	same(p.t, e.call("shutdown", nil, nil), nil)
+	must(p.t, filepath.Walk(p.home, func(path string, info os.FileInfo, err error) error {
+		if err == nil && info.Mode().IsRegular() {
+			lacks(p.t, readFile(p.t, path), text)
+		}
+		return err
 	}))
 }

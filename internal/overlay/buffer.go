@@ -39,6 +39,7 @@ type Buffer struct {
 	lastSeen disk.Stamp
 	recent   []revision // the texts since the saved one, the latest last
 	saving   revision   // the text when a save began, and when; zero if none is under way
+	savedAt  time.Time  // when the last one ended
 	reloads  []Reload
 	encoding string
 	// The edits that have been sent to the editor; see edit.go.

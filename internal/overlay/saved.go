@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,6 +14,8 @@ const (
 	recentTexts = 64
 	// saveTime is how long a save may take. The person may also have called it off, which an editor may not report.
 	saveTime = 3 * time.Second
+	// writeTime is how long the write itself may take, of a save that the editor has not announced.
+	writeTime = 50 * time.Millisecond
 	// maxReloads is how many reloads wait to be taken.
 	maxReloads = 16
 )
@@ -24,6 +27,8 @@ type File struct {
 	Settled bool
 	// Fingerprint is that of the text. A missing file counts as empty.
 	Fingerprint uint64
+	// Form stands for what the fingerprint leaves out: the line endings and the byte order mark. It is 0 if unknown.
+	Form uint8
 	// Unreadable says why the file is no text that an editor would show as it is.
 	Unreadable error
 }
@@ -38,6 +43,8 @@ type relation struct {
 	saved *document.Document
 	// basedOn is the fingerprint of the file's text that was last loaded, saved or merged.
 	basedOn uint64
+	// form is that file's, or 0 until it has been seen.
+	form uint8
 	// decoded says that the editor turns that text into another, as for a compressed file.
 	decoded   bool
 	conflicts int
@@ -49,6 +56,8 @@ type Status struct {
 	Unsaved bool
 	// Behind is true if the file has changed since it was last loaded, saved or merged.
 	Behind bool
+	// Reformatted is true if all that has changed is the file's line endings or its byte order mark, which no edit can merge.
+	Reformatted bool
 	// Conflicts counts the changes of the file that could not be merged.
 	Conflicts int
 	// Mergeable is true if the saved text is known, and is the file's own text of that time.
@@ -58,10 +67,11 @@ type Status struct {
 // statusOf is the one place that decides what is unsaved and what is behind.
 func statusOf(text uint64, r relation, file File) Status {
 	return Status{
-		Unsaved:   r.saved == nil || r.saved.Fingerprint() != text || r.conflicts > 0,
-		Behind:    file.Fingerprint != r.basedOn,
-		Conflicts: r.conflicts,
-		Mergeable: r.saved != nil && !r.decoded,
+		Unsaved:     r.saved == nil || r.saved.Fingerprint() != text || r.conflicts > 0,
+		Behind:      file.Fingerprint != r.basedOn,
+		Reformatted: file.Fingerprint == r.basedOn && r.form != 0 && file.Form != 0 && file.Form != r.form,
+		Conflicts:   r.conflicts,
+		Mergeable:   r.saved != nil && !r.decoded,
 	}
 }
 
@@ -100,7 +110,11 @@ func (b *Buffer) agree(doc *document.Document, reloaded bool) {
 	if reloaded && b.saved != nil && !b.decoded && !b.file.Missing() && len(b.reloads) < maxReloads {
 		b.reloads = append(b.reloads, Reload{Before: b.saved, After: doc, Written: b.file.Stamp.Modified()})
 	}
-	b.relation = relation{basedOn: doc.Fingerprint()}
+	form := b.form
+	if b.basedOn != doc.Fingerprint() || b.saved == nil {
+		form = b.file.Form
+	}
+	b.relation = relation{basedOn: doc.Fingerprint(), form: form}
 	b.setSaved(doc)
 	if i := slices.IndexFunc(b.recent, func(r revision) bool { return r.doc == doc }); i > 0 {
 		b.recent = slices.Delete(b.recent, 0, i)
@@ -120,10 +134,12 @@ func (b *Buffer) noticeSavedText(ours bool) {
 func (b *Buffer) Observe(file File) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.observe(file)
+	b.observe(file, time.Since(b.savedAt) < saveTime || b.saving.doc != nil)
 }
 
-func (b *Buffer) observe(file File) (recognised bool) {
+// observe reports whether the file holds a text of the buffer's. Unless a save has been announced, that text must not have
+// been typed over long before the file was written, or it is another program's change that happens to be the same.
+func (b *Buffer) observe(file File, announced bool) (recognised bool) {
 	if b.saved == nil && b.file == (File{}) {
 		b.basedOn = file.Fingerprint // Nothing says that it has changed before the first look.
 	}
@@ -131,14 +147,21 @@ func (b *Buffer) observe(file File) (recognised bool) {
 	if !file.Missing() {
 		b.lastSeen = file.Stamp
 	}
+	if file.Fingerprint == b.basedOn && b.form == 0 {
+		b.form = file.Form
+	}
 	if file.Unreadable != nil || b.saved != nil && file.Fingerprint == b.basedOn {
 		return false
 	}
-	for _, r := range slices.Backward(b.recent) {
+	written := file.Stamp.Modified()
+	for i, r := range slices.Backward(b.recent) {
 		if r.doc.Fingerprint() == file.Fingerprint {
 			// In a reload the file had the text first, and in a save the buffer did.
-			b.agree(r.doc, b.saving.doc == nil && file.Stamp.Modified().Before(r.at.Add(-clockStep)))
+			b.agree(r.doc, b.saving.doc == nil && written.Before(r.at.Add(-clockStep)))
 			return true
+		}
+		if !announced && i > 0 && written.After(r.at.Add(writeTime)) {
+			break
 		}
 	}
 	return false
@@ -190,7 +213,7 @@ func (b *Buffer) Continue(old Snapshot) {
 }
 
 func (b *Buffer) assumeClean(doc *document.Document) {
-	b.relation = relation{basedOn: b.file.Fingerprint, decoded: doc.Fingerprint() != b.file.Fingerprint}
+	b.relation = relation{basedOn: b.file.Fingerprint, form: b.file.Form, decoded: doc.Fingerprint() != b.file.Fingerprint}
 	if b.file.Missing() {
 		b.relation = relation{basedOn: doc.Fingerprint()} // Editors keep the text of a file that has been deleted.
 	}
@@ -205,7 +228,7 @@ func (b *Buffer) Rebase(from, saved *document.Document, basedOn uint64, conflict
 	if b.saved != from {
 		return
 	}
-	b.relation = relation{basedOn: basedOn, conflicts: conflicts}
+	b.relation = relation{basedOn: basedOn, form: b.file.Form, conflicts: conflicts}
 	b.setSaved(saved)
 	b.remember(true)
 }
@@ -217,22 +240,30 @@ func (b *Buffer) BeginSave() {
 	b.saving = revision{b.doc, b.version, time.Now()}
 }
 
-// EndSave notes that a save has ended, and whether it wrote the file. If the caller has looked at the file since,
+// CancelSave notes that a save has been called off.
+func (b *Buffer) CancelSave() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.saving = revision{}
+	b.wake()
+}
+
+// EndSave notes that the editor has written the file, which now has the given stamp. If the caller has read it since,
 // it passes what it saw.
-func (b *Buffer) EndSave(written bool, file *File) {
+func (b *Buffer) EndSave(stamp disk.Stamp, file *File) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	defer b.wake()
 	begun, before := b.saving, b.file
+	b.savedAt, b.form, b.lastSeen = time.Now(), 0, cmp.Or(stamp, b.lastSeen)
 	switch {
-	case !written:
 	case file != nil:
-		if !b.observe(*file) && file.Stamp != before.Stamp && (b.decoded || file.Unreadable != nil) {
+		if !b.observe(*file, true) && file.Stamp != before.Stamp && (b.decoded || file.Unreadable != nil) {
 			b.assumeClean(b.doc)
 		}
 	case begun.doc != nil && slices.ContainsFunc(b.recent, func(r revision) bool { return r.doc == begun.doc }):
 		b.agree(begun.doc, false)
-		b.file = File{Stamp: before.Stamp, Fingerprint: b.basedOn}
+		b.file, b.form = File{Stamp: before.Stamp, Fingerprint: b.basedOn}, 0
 	}
 	b.saving = revision{}
 }

@@ -79,11 +79,11 @@ func TestTheSavedTextIsNeverLaterThanTheFile(t *testing.T) {
 	s.BeginSave()
 	s.become("12\n")
 	s.become("123\n")
-	s.EndSave(true, nil)
+	s.EndSave(disk.Stamp{}, nil)
 	s.is("1\n", unsaved, 0)
 	s.write("12\n", 0)
 	s.is("12\n", unsaved, 0)
-	s.EndSave(true, nil) // A second report of the same save proves nothing.
+	s.EndSave(disk.Stamp{}, nil) // A second report of the same save proves nothing.
 	s.is("12\n", unsaved, 0)
 }
 
@@ -104,4 +104,12 @@ func TestAFileThatTheEditorDecodesIsNotMergeable(t *testing.T) {
 	s.write("compressed", 0)
 	s.AssumeClean(1, true)
 	s.is("a\n", Status{}, 0)
+}
+
+func TestATextThatWasTypedOverIsNoSave(t *testing.T) {
+	s := opened(t, "300\n")
+	s.become("30\n")
+	s.become("305\n")
+	s.write("30\n", -time.Second)
+	s.is("300\n", Status{Mergeable: true, Unsaved: true, Behind: true}, 0)
 }

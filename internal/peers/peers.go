@@ -37,6 +37,8 @@ type Info struct {
 	Options config.Options `json:"options"`
 	// Restores says that the editor brings unsaved work back after a reload.
 	Restores bool `json:"restores"`
+	// Merges says that the editor merges writes, and records them for review.
+	Merges bool `json:"merges"`
 	// Languages says that the editor relays its other language servers.
 	Languages bool `json:"languages"`
 }
@@ -56,6 +58,9 @@ func NewDirectory(folder *state.Folder) *Directory {
 
 // Peer is one editor's server. Values can be compared, and the zero value is none.
 type Peer struct{ folder string }
+
+// String identifies the server. [Directory.List] is in the order of these.
+func (p Peer) String() string { return filepath.Base(p.folder) }
 
 // List returns the running servers, in a fixed order, and clears away what dead ones have left.
 func (d *Directory) List() []Peer {

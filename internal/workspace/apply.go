@@ -16,7 +16,7 @@ import (
 func (w *Workspace) Apply(ctx context.Context, caller Caller, params *api.ApplyParams) (*api.ApplyResult, error) {
 	text := func(result *api.ApplyResult) *string { return &result.Text }
 	return answer(ctx, w, caller, &params.Sender, text, func(r *request) (*api.ApplyResult, error) {
-		r.warnsOfConflicts = true
+		r.warnsOfConflicts, r.keepsNews = true, bool(params.DryRun)
 		if params.Undo {
 			return r.undo(params)
 		}
@@ -77,7 +77,13 @@ func (r *request) apply(p *patch) (*api.ApplyResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.conclude(p, t)
+	result, err := r.conclude(p, t)
+	for _, h := range handles {
+		if message, found := strings.CutPrefix(h.warning(), string(api.Conflict)+": "); found && err == nil {
+			result.Warnings = append(result.Warnings, edits.Warning{Code: api.Conflict, Message: message})
+		}
+	}
+	return result, err
 }
 
 // conclude commits a patch's transaction, or offers it to the caller, and words the reply.

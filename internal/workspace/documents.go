@@ -48,7 +48,7 @@ func (w *Workspace) Open(uri string, version int, text string) error {
 func (w *Workspace) findSavedText(b *overlay.Buffer, doc *document.Document, text string) {
 	onDisk, err := disk.Read(b.Path)
 	if err == nil && onDisk.Content == text {
-		b.Observe(overlay.File{Stamp: onDisk.Stamp, Settled: onDisk.Settled, Fingerprint: doc.Fingerprint()})
+		b.Observe(overlay.File{Stamp: onDisk.Stamp, Settled: onDisk.Settled, Fingerprint: doc.Fingerprint(), Form: formOf(text)})
 		return
 	}
 	b.Observe(w.describeFile(b.Path, onDisk, err))
@@ -75,7 +75,7 @@ func (w *Workspace) Change(uri string, version int, changes []overlay.Change) er
 	}
 	err := b.Change(version, changes, w.client.Encoding)
 	if m := w.monitorOf(b); m != nil {
-		m.changed()
+		m.changed(true)
 	}
 	return err
 }
@@ -106,7 +106,7 @@ func (w *Workspace) Saved(uri string) error {
 // NotSaved notes that a save which the editor had announced has been called off.
 func (w *Workspace) NotSaved(uri string) {
 	if b := w.buffers.ByURI(uri); b != nil {
-		b.EndSave(false, nil)
+		b.CancelSave()
 	}
 }
 
@@ -114,13 +114,13 @@ func (w *Workspace) NotSaved(uri string) {
 // Of any other, only the file can tell: Neovim also reports the writing of a copy as a save.
 func (w *Workspace) endSave(b *overlay.Buffer) {
 	if s := b.Snapshot(); w.client.Merge && s.Mergeable {
-		b.EndSave(true, nil)
+		b.EndSave(disk.StampOf(b.Path), nil)
 	} else {
 		file, _ := w.readFile(b.Path, s.Encoding)
-		b.EndSave(true, &file)
+		b.EndSave(file.Stamp, &file)
 	}
 	if m := w.monitorOf(b); m != nil {
-		m.changed()
+		m.changed(false)
 		m.poke()
 	}
 }

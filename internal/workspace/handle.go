@@ -93,6 +93,19 @@ func (r *request) open(t target, why purpose) (handle, error) {
 	return r.openDisk(t, l, nil, why)
 }
 
+// loadOrRelease releases a lease unless load succeeds. A panic must not keep the file from every later request.
+func loadOrRelease(l *lease, load func() error) error {
+	loaded := false
+	defer func() {
+		if !loaded {
+			l.Release()
+		}
+	}()
+	err := load()
+	loaded = err == nil
+	return err
+}
+
 // openExisting is open for a request that needs the file to be there.
 func (r *request) openExisting(t target, why purpose) (handle, error) {
 	h, err := r.open(t, why)

@@ -35,11 +35,7 @@ func (r *request) openBuffer(b *overlay.Buffer, why purpose) (*bufferHandle, err
 		return nil, err
 	}
 	h := &bufferHandle{request: r, file: snapshot{target: t, lease: l, source: api.Editor}, buffer: b}
-	if err := h.load(why); err != nil {
-		l.Release()
-		return nil, err
-	}
-	return h, nil
+	return h, loadOrRelease(l, func() error { return h.load(why) })
 }
 
 func (h *bufferHandle) load(why purpose) error {
@@ -91,6 +87,8 @@ func (h *bufferHandle) leavesToDisk(why purpose) bool {
 	switch {
 	case h.unsaved():
 		return false
+	case h.seen.Behind && h.seen.File.Missing() && h.file.opaque:
+		return true // Review is about the file, which may have been deleted by a patch.
 	case h.seen.Behind, !h.seen.Mergeable && !h.client.Buffers:
 		return h.caller.Agent || why == writing
 	}
@@ -224,7 +222,7 @@ func (h *bufferHandle) release() {
 		h.late = append(h.late, warning)
 	}
 	if m := h.monitorOf(h.buffer); m != nil {
-		m.changed() // A merge or a save may have changed what is unsaved.
+		m.changed(false) // A merge or a save may have changed what is unsaved.
 	}
 	h.file.lease.Release()
 }

@@ -47,11 +47,7 @@ type offer struct {
 // openDisk takes over a lease, and releases it if it fails.
 func (r *request) openDisk(t target, l *lease, b *overlay.Buffer, why purpose) (handle, error) {
 	h := &diskHandle{request: r, file: snapshot{target: t, lease: l, source: api.Disk}, buffer: b}
-	if err := h.load(why); err != nil {
-		l.Release()
-		return nil, err
-	}
-	return h, nil
+	return h, loadOrRelease(l, func() error { return h.load(why) })
 }
 
 func (h *diskHandle) load(why purpose) error {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/uri"
@@ -30,6 +31,8 @@ const announceDelay = 30 * time.Millisecond
 // reviews is the workspace's side of review.
 type reviews struct {
 	journal *journal.Journal // nil if nothing is stored
+	// ownHunks is set once the editor's own session has patched. Until then there can be no news for it.
+	ownHunks atomic.Bool
 
 	mu      sync.Mutex      // guards the fields below
 	changed map[string]bool // the keys of the files that the editor is about to be told of; "" is all
@@ -134,14 +137,14 @@ func (w *Workspace) stores(path string) bool {
 // openLedger returns the ledger of an open document.
 func (w *Workspace) openLedger(path string, l *lease) *fileReview {
 	state := &l.Extra().review
-	switch {
-	case state.ledger != nil:
-	case w.stores(path):
+	// A file can become secret, or cease to be, by a rename or by the option.
+	switch stores := w.stores(path); {
+	case stores && state.entry == nil:
 		entry, err := w.reviews.journal.Load(path)
 		w.warnOfJournal(err)
 		state.entry, state.ledger = entry, entry.Ledger
-	default:
-		state.ledger = new(review.Ledger)
+	case !stores:
+		state.entry, state.ledger = nil, cmp.Or(state.ledger, new(review.Ledger))
 	}
 	return state
 }
@@ -158,13 +161,17 @@ func (w *Workspace) saveLater(t target, l *lease, lines int) {
 	if state.entry == nil || state.save != nil {
 		return
 	}
-	entry := state.entry
 	state.save = time.AfterFunc(time.Duration(lines)*time.Microsecond, func() {
-		if l, err := w.files.Acquire(context.Background(), t.key, t.path, func() {}); err == nil {
-			l.Extra().review.save = nil
-			l.Release()
+		l, err := w.files.Acquire(context.Background(), t.key, t.path, func() {})
+		for err != nil {
+			l, err = w.files.Acquire(context.Background(), t.key, t.path, func() {})
 		}
-		w.warnOfJournal(entry.Save())
+		entry := l.Extra().review.entry
+		l.Extra().review.save = nil
+		l.Release()
+		if entry != nil {
+			w.warnOfJournal(entry.Save())
+		}
 	})
 }
 
@@ -189,8 +196,11 @@ func (w *Workspace) moveLedger(from string, old *lease, to string, next *lease) 
 	state := old.Extra().review
 	old.Extra().review = fileReview{}
 	switch {
+	case !w.stores(to):
+		state.entry = nil
 	case state.entry != nil:
 		w.warnOfJournal(state.entry.Move(to))
+		w.warnOfJournal(state.entry.Save()) // A save that was due looks under the old name.
 	case w.stores(from):
 		w.warnOfJournal(w.reviews.journal.Move(from, to))
 	}
@@ -227,6 +237,7 @@ func (r *request) recordPatch(t *transaction, why string) {
 	origin := review.Origin{Kind: review.Patch, Author: oneLine(cmp.Or(r.caller.Author, "an agent")), Session: r.caller.Session, Why: why, Patch: review.NewPatchID()}
 	last := journal.Patch{ID: origin.Patch}
 	noteLast := sync.OnceFunc(func() {
+		r.reviews.ownHunks.CompareAndSwap(false, !r.lasting)
 		if r.reviews.journal != nil {
 			r.warnOfJournal(r.reviews.journal.SetLastPatch(origin.Session, last))
 		}
@@ -288,7 +299,7 @@ func (r *request) recordStep(s *step, l *lease, after *document.Document, origin
 
 // recordWrite records what another program has written to an open file.
 func (w *Workspace) recordWrite(b *overlay.Buffer, l *lease, before, after *document.Document, hunks []document.Hunk, written time.Time) {
-	if len(hunks) == 0 || !w.client.Merge {
+	if len(hunks) == 0 || !w.recordsWrites(b.Path, written) {
 		return
 	}
 	origin := w.writerOf(b.Path)

@@ -16,8 +16,8 @@ import (
 	"hashline-ls/internal/review"
 )
 
-// A warning shows this many conflicts, and this many lines of each side.
-const shownConflicts, shownConflictLines = 5, 12
+// A warning shows this many conflicts, this many lines of each side, and lines of up to this many bytes.
+const shownConflicts, shownConflictLines, shownConflictBytes = 5, 12, 300
 
 // merging is what is kept of a file's merges.
 type merging struct {
@@ -174,7 +174,10 @@ func (h *bufferHandle) warning() string {
 		}
 		text.WriteString("\n" + title)
 		for _, line := range lines[:min(len(lines), shownConflictLines)] {
-			fmt.Fprintf(&text, "\n  %.200s", line)
+			if len(line) > shownConflictBytes {
+				line = fmt.Sprintf("(a line of %d bytes)", len(line)) // Part of it might be copied for the whole.
+			}
+			text.WriteString("\n  " + line)
 		}
 		if total > shownConflictLines {
 			fmt.Fprintf(&text, "\n  (and %d more lines)", total-shownConflictLines)

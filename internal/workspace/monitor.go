@@ -2,12 +2,14 @@ package workspace
 
 import (
 	"context"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
+	"hashline-ls/internal/api"
 	"hashline-ls/internal/merge"
 	"hashline-ls/internal/overlay"
 	"hashline-ls/internal/peers"
@@ -19,6 +21,8 @@ const (
 	typingPause = 300 * time.Millisecond
 	// A merge that the editor could not take is tried again, at first soon, and then less and less often.
 	firstRetry, lastRetry = 100 * time.Millisecond, time.Second
+	// After so many tries the person is told, and the next keystroke, write or request brings the next.
+	maxRetries = 20
 )
 
 // monitor does what an open file needs when no request asks for it: it merges writes, and tells agents of unsaved work.
@@ -30,6 +34,7 @@ type monitor struct {
 	cancel    context.CancelFunc
 	noteTimer *time.Timer
 	noted     atomic.Bool // the record says that there is unsaved work
+	stalled   atomic.Bool // a merge is due, and is no longer tried unasked
 
 	mu      sync.Mutex // orders the writes of the record
 	stopped bool
@@ -71,18 +76,26 @@ func (m *monitor) poke() {
 
 func (m *monitor) run(ctx context.Context) {
 	var retry <-chan time.Time
-	for delay := firstRetry; ; {
+	for failures := 0; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-m.pokes:
 		case <-retry:
 		}
+		retry = nil
 		if m.check(ctx) {
-			retry, delay = nil, firstRetry
+			failures = 0
 		} else {
-			retry, delay = time.After(delay), min(2*delay, lastRetry)
+			failures++
 		}
+		switch {
+		case failures == maxRetries && ctx.Err() == nil:
+			m.workspace.tell(m.buffer, api.NoticeUnmerged, "%s has changed on disk, and the editor has not taken the change.", filepath.Base(m.buffer.Path))
+		case failures > 0 && failures < maxRetries:
+			retry = time.After(min(firstRetry<<(failures-1), lastRetry))
+		}
+		m.stalled.Store(failures >= maxRetries)
 		m.noteUnsaved()
 	}
 }
@@ -90,6 +103,11 @@ func (m *monitor) run(ctx context.Context) {
 // check brings the buffer up to date with its file, and reports whether that is done.
 func (m *monitor) check(ctx context.Context) bool {
 	w, b := m.workspace, m.buffer
+	defer func() {
+		if recover() != nil {
+			w.log.Error("panic in a merge", zap.Stack("stack")) // The cause might quote the file.
+		}
+	}()
 	if !w.Settings().Merge && b.Snapshot().Saved != nil && !b.NeedsSettling() || w.windowLost.Load() {
 		return true
 	}
@@ -107,14 +125,14 @@ func (m *monitor) check(ctx context.Context) bool {
 	return !h.delayed
 }
 
-// changed runs after each keystroke, so it only sets a timer.
-func (m *monitor) changed() {
+// changed runs after each keystroke, so it only sets a timer. It also runs after a request or a save.
+func (m *monitor) changed(typed bool) {
 	delay := typingPause
 	if m.buffer.Snapshot().Unsaved != m.noted.Load() {
 		delay = 0
 	}
 	m.noteTimer.Reset(delay)
-	if m.buffer.NeedsSettling() {
+	if m.buffer.NeedsSettling() || typed && m.stalled.Load() {
 		m.poke()
 	}
 }

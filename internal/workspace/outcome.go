@@ -26,7 +26,8 @@ const (
 	inEditorOnly               // by policy
 	inEditorNotSaved           // although a save was tried
 	inEditorWithoutFile
-	offered // to the caller, who may apply it
+	untouched // the patch has only looked at the file
+	offered   // to the caller, who may apply it
 	dryRun
 )
 
@@ -97,7 +98,7 @@ func (f *fileOutcome) sentence() string {
 		return "Saved " + f.name + "."
 	case f.action == unchanged && f.where == inEditorNotSaved:
 		return "The editor did not save " + f.name + ": " + f.reason + "."
-	case f.action == unchanged && f.where >= offered:
+	case f.action == unchanged && f.where >= untouched:
 		return subject + source + "."
 	}
 	return subject + [...]string{
@@ -152,6 +153,8 @@ func (o *outcome) caveats() string {
 		switch f.where {
 		case inEditorNotSaved:
 			text += f.name + " is not saved: " + f.reason + ". "
+		case inEditorOnly:
+			text += f.name + " has changed only in the editor. Save it to change the file on disk. "
 		case onDiskBehindEditor, onDiskUnderOldName:
 			text += "Open " + cmp.Or(f.newName, f.name) + " again in your editor. "
 		}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -45,8 +46,20 @@ func (w *Workspace) describeFile(path string, text disk.Text, err error) overlay
 		file.Fingerprint = uint64(file.Stamp.Modified().UnixNano() ^ file.Stamp.Size())
 		return file
 	}
-	file.Fingerprint = document.New(text.Content, w.client.Dialect).Fingerprint()
+	file.Fingerprint, file.Form = document.New(text.Content, w.client.Dialect).Fingerprint(), formOf(text.Content)
 	return file
+}
+
+// formOf tells texts apart by their first line's ending, and by whether they have a byte order mark. It is never 0.
+func formOf(text string) uint8 {
+	form := uint8(1)
+	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") {
+		form |= 2
+	}
+	if strings.HasPrefix(text, byteOrderMark) {
+		form |= 4
+	}
+	return form
 }
 
 // observe tells a buffer what its file holds, and returns the buffer. It reads the file only if its stamp has changed.
@@ -67,13 +80,17 @@ func (h *bufferHandle) refresh(why purpose) error {
 	b.AwaitSave(h.ctx, h.yield)
 	s := h.observe(b)
 	vanished := s.File.Missing() && s.LastSeen != disk.Stamp{}
+	var newName string
+	if vanished && h.merges() {
+		newName = h.findNewName(s)
+	}
 	if h.client.Buffers && (s.Behind || vanished) {
 		s = h.awaitWriter(s)
 	}
-	if vanished && s.File.Missing() && h.merges() && h.followRename(s) {
+	if newName != "" && s.File.Missing() && h.followRename(newName) {
 		return errAgain
 	}
-	stale := b.Path != "" && (s.Behind || s.Saved == nil)
+	stale := b.Path != "" && isStale(s)
 	if h.client.Buffers && (stale || why == writing || why == reading && h.caller.Agent) {
 		if err := h.sync(s, why); err != nil {
 			return err
@@ -84,6 +101,9 @@ func (h *bufferHandle) refresh(why purpose) error {
 	}
 	return h.mergeDisk(why)
 }
+
+// isStale reports whether a buffer without unsaved work would need reloading, or may do.
+func isStale(s overlay.Snapshot) bool { return s.Behind || s.Reformatted || s.Saved == nil }
 
 func (h *bufferHandle) merges() bool { return h.client.Merge && h.settings.Merge }
 
@@ -140,7 +160,7 @@ func (h *bufferHandle) looksCut(s overlay.Snapshot) bool {
 func (h *bufferHandle) sync(before overlay.Snapshot, why purpose) error {
 	b, unreadable := h.buffer, before.File.Unreadable
 	mayDecode := unreadable == nil || before.Saved == nil || !before.Mergeable || errors.Is(unreadable, errNotUTF8) || errors.Is(unreadable, disk.ErrMalformed)
-	reload := b.Path != "" && (before.Behind || before.Saved == nil) && !before.File.Missing() && mayDecode
+	reload := b.Path != "" && isStale(before) && !before.File.Missing() && mayDecode
 	params := api.SyncParams{URI: b.URI, Reload: reload}
 	if reload && h.client.Merge {
 		params.File = stateOf(before.File.Stamp)
@@ -165,7 +185,7 @@ func (h *bufferHandle) sync(before overlay.Snapshot, why purpose) error {
 	h.modified, h.languages = answer.Dirty, answer.Languages
 	b.SetEncoding(answer.Encoding)
 	s := h.observe(b)
-	if !answer.Dirty && b.Path != "" && (reload || s.File.Missing()) && (s.Behind || s.Saved == nil) {
+	if !answer.Dirty && b.Path != "" && (reload || s.File.Missing()) && isStale(s) {
 		b.AssumeClean(answer.Version, s.File.Stamp == before.File.Stamp)
 	}
 	return nil

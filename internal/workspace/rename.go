@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"go.lsp.dev/uri"
 
@@ -15,21 +18,34 @@ import (
 	"hashline-ls/internal/overlay"
 )
 
-// followRename looks for a file that has vanished, and if it has been renamed, takes the buffer along.
-// It looks once for each disappearance, and reports whether the buffer has moved.
-func (h *bufferHandle) followRename(s overlay.Snapshot) bool {
-	state := h.file.lease.Extra()
-	if state.sought == s.LastSeen {
-		return false
+// replaceTime is how long a program that deletes a file in order to write it anew usually takes.
+const replaceTime = 20 * time.Millisecond
+
+// backupEndings are what programs add to the name of a file that they are about to replace.
+var backupEndings = []string{"~", ".bak", ".backup", ".old", ".orig", ".save", ".tmp"}
+
+// findNewName looks for a file that has vanished, once for each time that it does, and returns its new path or "".
+// It looks soon, since the file can be recognised only until it is written again.
+func (h *bufferHandle) findNewName(s overlay.Snapshot) string {
+	state, old := h.file.lease.Extra(), h.buffer.Path
+	if state.sought == s.LastSeen || !h.sleep(replaceTime) || disk.StampOf(old) != (disk.Stamp{}) {
+		return ""
 	}
 	state.sought = s.LastSeen
-	var path string
-	for _, root := range *h.roots.Load() {
-		if path == "" && disk.Inside(root, h.buffer.Path) {
-			path = grep.FindMoved(h.ctx, root, s.LastSeen)
-		}
+	root := folderOf(*h.roots.Load(), old)
+	if root == "" {
+		return ""
 	}
-	if path == "" || h.buffers.ByKey(path) != nil {
+	path := grep.FindMoved(h.ctx, root, s.LastSeen)
+	if ending, added := strings.CutPrefix(path, old); added && slices.Contains(backupEndings, ending) {
+		return ""
+	}
+	return path
+}
+
+// followRename takes the buffer along to its file's new name, and reports whether it has moved.
+func (h *bufferHandle) followRename(path string) bool {
+	if h.buffers.ByKey(path) != nil || disk.StampOf(path) == (disk.Stamp{}) {
 		return false
 	}
 	// This lease may be out of order, so the wait for it is short.

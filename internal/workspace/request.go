@@ -60,6 +60,8 @@ type request struct {
 	late []string
 	// warnsOfConflicts says that the conflicts of each file that the request opens go into late.
 	warnsOfConflicts bool
+	// keepsNews leaves what the session has not heard for a later reply, since only the diff of this one may be shown.
+	keepsNews bool
 	// feedback is what has been done to learn of the problems that the request's patch makes.
 	feedback patchFeedback
 }
@@ -168,7 +170,7 @@ func answer[Result any](
 
 // news returns what is to be added to a reply.
 func (r *request) news() []string {
-	if r.forwarded {
+	if r.forwarded || r.keepsNews {
 		return r.late
 	}
 	return slices.Concat(r.late, r.takeReverts(), r.takeLateProblems())

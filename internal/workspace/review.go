@@ -251,7 +251,7 @@ func (w *Workspace) Original(ctx context.Context, caller Caller, params *api.Fil
 
 // takeReverts returns what the session has not heard of the hunks of its own that were reverted.
 func (r *request) takeReverts() []string {
-	if r.reviews.journal == nil {
+	if r.reviews.journal == nil || !r.lasting && !r.reviews.ownHunks.Load() {
 		return nil
 	}
 	return r.reviews.journal.TakeNews(r.caller.Session)

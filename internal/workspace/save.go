@@ -21,7 +21,7 @@ func (w *Workspace) WillSave(ctx context.Context, caller Caller, params *api.Wil
 			if b == nil || b.Path == "" || r.caller.Agent {
 				return &api.WillSaveResult{Reason: "the server does not have this file open"}, nil
 			}
-			b.EndSave(false, nil) // If one seems to be under way, the person has called it off.
+			b.CancelSave() // If one seems to be under way, the person has called it off.
 			h, err := r.openBuffer(b, searching)
 			if err != nil {
 				return nil, err
@@ -31,10 +31,11 @@ func (w *Workspace) WillSave(ctx context.Context, caller Caller, params *api.Wil
 			if s.Behind && s.File.Stamp != h.seen.File.Stamp {
 				return nil, errAgain
 			}
+			r.noteOwnWrite(b.Path)
 			b.BeginSave()
 			overwrite, err := mayOverwrite(s)
 			if err != nil {
-				return &api.WillSaveResult{Reason: err.Error(), Changed: s.Behind || s.Conflicts > 0}, nil
+				return &api.WillSaveResult{Reason: err.Error(), Changed: s.Behind || s.Reformatted || s.Conflicts > 0}, nil
 			}
 			return &api.WillSaveResult{Overwrite: overwrite}, nil
 		})
@@ -50,6 +51,8 @@ func mayOverwrite(s overlay.Snapshot) (*api.FileState, error) {
 		return nil, errors.New("the file on disk has changes that conflict with the unsaved ones")
 	case s.Behind:
 		return nil, errors.New("the file has changed on disk, and that is not merged")
+	case s.Reformatted:
+		return nil, errors.New("another program has changed the file's line endings or byte order mark")
 	case s.Saved == nil:
 		return nil, errors.New("the buffer had unsaved work when the server met it, so the file may have changed since it was loaded")
 	case !s.Mergeable:
@@ -113,6 +116,9 @@ func (h *bufferHandle) persist(s *step, asked bool) placement {
 			return placement{where: inEditorNotSaved, reason: err.Error()}
 		}
 	}
+	if !now.Unsaved && !now.Behind {
+		return placement{where: inEditorSavedAlready} // The step has brought the buffer back to the saved text.
+	}
 	if err := h.writeThrough(s); err != nil {
 		return placement{where: inEditorOnly, reason: "because " + err.Error()}
 	}
@@ -134,13 +140,14 @@ func (h *bufferHandle) save(version *int) error {
 	if h.client.Merge {
 		params.Overwrite, _ = mayOverwrite(s)
 	}
+	h.noteOwnWrite(b.Path)
 	b.BeginSave()
 	answer, err := ask[api.SaveResult](context.WithoutCancel(h.ctx), h.request, api.MethodSave, params)
 	switch {
 	case err != nil:
 		return errors.New("the editor has not confirmed the save")
 	case !answer.Saved:
-		b.EndSave(false, nil)
+		b.CancelSave()
 		return errors.New(answer.Reason)
 	}
 	h.endSave(b)
@@ -162,8 +169,11 @@ func (h *bufferHandle) writeThrough(s *step) error {
 	if file.Missing() {
 		return errors.New("the file is not on disk, and holds the user's unsaved work")
 	}
+	if now.Saved != h.seen.Saved {
+		return errors.New("the file was saved or reloaded meanwhile")
+	}
 	onSaved, ok := merge.Carry(now.Saved, change.Before, change.Hunks())
-	if !ok || now.Saved != h.seen.Saved {
+	if !ok {
 		return errors.New("the patch touches lines that are only in the user's unsaved work")
 	}
 	dialect := document.Disk
@@ -176,6 +186,7 @@ func (h *bufferHandle) writeThrough(s *step) error {
 		finalNewline = change.FinalNewline()
 	}
 	content := onDisk.Splice(onSaved, finalNewline).String()
+	h.noteOwnWrite(b.Path)
 	t, err := disk.Begin(h.logFolder(), []disk.Step{{Path: b.Path, Was: text, Content: content}})
 	if failure, failed := errors.AsType[*disk.StepError](err); failed {
 		return errors.New("the file could not be written: " + disk.Cause(failure.Err).Error())

@@ -28,7 +28,7 @@ type target struct {
 	inGit bool   // it may be read, but not written
 	link  bool   // the name that was given is a symbolic link to it
 
-	// In a patch: the file is to be renamed or deleted; it is only renamed, and so need not be text; a glob matched it.
+	// In a patch: the file is to be renamed or deleted; it is only renamed or reviewed, and so need not be text; a glob matched it.
 	moves, opaque, optional bool
 }
 

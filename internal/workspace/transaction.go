@@ -48,6 +48,10 @@ func (s *step) idle() bool {
 	return s.change.Idle() && !s.delete && s.renameTo == nil && s.restore == nil
 }
 
+// bystander reports whether the patch has only looked at the step's file: a glob matched it, or lines are copied from it.
+// Such a file is not saved either.
+func (s *step) bystander() bool { return s.idle() && s.handle.snapshot().optional }
+
 func (s *step) land(l *lease, after *document.Document, now document.Time) {
 	s.after = after
 	if s.change.Deletes || !s.delete && s.restore == nil && !s.change.Idle() {
@@ -75,7 +79,7 @@ func (r *request) commit(t *transaction) (*outcome, error) {
 	c := &commit{transaction: t}
 	r.listOthers() // An editor may have started meanwhile.
 	for _, s := range t.steps {
-		if t.save {
+		if t.save && !s.bystander() {
 			if err := s.handle.checkSave(); err != nil {
 				return nil, err
 			}
@@ -109,7 +113,11 @@ func (r *request) commit(t *transaction) (*outcome, error) {
 	}
 	o := new(outcome)
 	for _, s := range t.steps {
-		o.add(r, s, s.handle.finish(s, c))
+		if s.bystander() {
+			o.add(r, s, placement{where: untouched})
+		} else {
+			o.add(r, s, s.handle.finish(s, c))
+		}
 	}
 	return o, nil
 }

@@ -127,7 +127,7 @@ func (w *Workspace) SetRoots(roots []string) {
 func (w *Workspace) describeSelf() {
 	err := w.self.Describe(peers.Info{
 		Editor: w.client.Name, PID: w.client.PID, Roots: *w.roots.Load(), Options: w.Settings().Given,
-		Restores: w.client.Restores, Languages: w.client.Languages,
+		Restores: w.client.Restores, Merges: w.client.Merge && w.Settings().Merge, Languages: w.client.Languages,
 	})
 	if err != nil {
 		w.log.Warn("agents will not learn of the editor's options", zap.Error(err))

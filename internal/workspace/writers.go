@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,11 +16,12 @@ import (
 	"hashline-ls/internal/api"
 	"hashline-ls/internal/journal"
 	"hashline-ls/internal/merge"
+	"hashline-ls/internal/peers"
 	"hashline-ls/internal/review"
 	"hashline-ls/internal/state"
 )
 
-// The methods in this file serve a host's hooks, which run before and after the host's own tools write to the disk.
+// This file says who has written a file. A host's hooks tell, before and after the host's own tools write, and so do editors.
 
 const (
 	writersFolder = "writers"
@@ -32,6 +34,40 @@ const (
 type writer struct {
 	Author  string `json:"author"`
 	Session string `json:"session"`
+}
+
+// ownWriteTime is how long after an editor has announced a write of its own another editor takes a write for that one.
+const ownWriteTime = 3 * time.Second
+
+// fellows returns the other editors that have a file open and record what is written to it.
+func (w *Workspace) fellows(path string) []peers.Peer {
+	self := w.self.Peer()
+	return slices.DeleteFunc(w.directory.List(), func(p peers.Peer) bool { return p == self || !p.Holds(path) || !p.Info().Merges })
+}
+
+// noteOwnWrite tells other editors that have a file open that the next write is this one's: a save, a patch or a revert.
+func (w *Workspace) noteOwnWrite(path string) {
+	if len(w.fellows(path)) == 0 {
+		return
+	}
+	if folder, err := w.state.Subfolder(writersFolder); err == nil {
+		_ = os.WriteFile(filepath.Join(folder, state.NameOf("editor "+path)), []byte(w.self.Peer().String()), 0o600) // At worst there is a hunk too many.
+	}
+}
+
+// recordsWrites reports whether this editor is the one to record a write to a file. Editors share the journal, so it is
+// one of them: the one that has just written, which knows its own write from another program's, or else the first.
+func (w *Workspace) recordsWrites(path string, written time.Time) bool {
+	fellows, self := w.fellows(path), w.self.Peer().String()
+	if len(fellows) == 0 {
+		return true
+	}
+	name := w.state.Join(writersFolder, state.NameOf("editor "+path))
+	if info, err := os.Stat(name); err == nil && written.Sub(info.ModTime()) < ownWriteTime {
+		author, _ := os.ReadFile(name)
+		return string(author) == self
+	}
+	return self < fellows[0].String()
 }
 
 // writerOf returns who is writing a file just now.
