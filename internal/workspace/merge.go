@@ -111,7 +111,7 @@ func (h *bufferHandle) merge(decide func(*merge.Merge)) error {
 		return nil
 	}
 	h.modified = true
-	err := h.push([]push{{step: s, handle: h}})
+	err := h.push([]push{{step: s, handle: h}}, func() {}, func() {})
 	if errors.Is(err, errUnconfirmed) {
 		return edits.Refuse(api.Busy, "%s has changed on disk, and the editor has not confirmed the merge. Send the request again.", h.label(h.file.target))
 	}

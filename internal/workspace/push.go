@@ -27,7 +27,8 @@ type push struct {
 }
 
 // push has the editor apply changes as one edit, and waits for the didChange that confirms each.
-func (r *request) push(pushes []push) error {
+// It calls sending at the last moment before the edit leaves, and refused as soon as it is known not to have landed.
+func (r *request) push(pushes []push, sending, refused func()) error {
 	if len(pushes) == 0 {
 		return nil
 	}
@@ -43,14 +44,14 @@ func (r *request) push(pushes []push) error {
 		changes, params.Changed = append(changes, change), append(params.Changed, changedLines(p.handle.buffer.URI, p.step.change))
 	}
 	params.Edit = r.workspaceEdit(changes)
+	sending()
 	answer, err := ask[api.PushResult](ctx, r, protocol.MethodWorkspaceApplyEdit, params)
 	if failure, failed := errors.AsType[*jsonrpc2.Error](err); failed {
 		answer = &api.PushResult{FailureReason: failure.Message}
 	}
-	if answer != nil && !answer.Applied {
-		if err := r.declined(pushes, answer.FailureReason); err != nil {
-			return err
-		}
+	if answer != nil && !answer.Applied && !abandon(pushes) {
+		refused()
+		return r.declined(pushes, answer.FailureReason)
 	}
 	err = nil
 	for _, p := range pushes {
@@ -62,15 +63,17 @@ func (r *request) push(pushes []push) error {
 	return err
 }
 
-// declined waits for the keystroke that got in ahead of a push. If none comes, the editor had another reason.
-func (r *request) declined(pushes []push, reason string) error {
+// abandon stops watching for pushes, and reports whether all have landed: the person may have made the very same change.
+func abandon(pushes []push) bool {
 	all := true
 	for _, p := range pushes {
 		all = p.handle.buffer.Abandon(p.edit) && all
 	}
-	if all {
-		return nil // The person has made the very same change.
-	}
+	return all
+}
+
+// declined waits for the keystroke that got in ahead of a push. If none comes, the editor had another reason.
+func (r *request) declined(pushes []push, reason string) error {
 	ctx, cancel := context.WithTimeout(r.ctx, r.patience/5)
 	defer cancel()
 	overtaken := make(chan bool, len(pushes))

@@ -100,12 +100,11 @@ func (r *request) commit(t *transaction) (*outcome, error) {
 	for i, text := range written.Texts() {
 		c.writers[i].written = text
 	}
-	if len(c.pushes) > 0 {
-		written.Decide() // The editor applies what it has been sent even if this process dies.
-	}
-	err = r.push(c.pushes)
+	// The editor applies what it has been sent even if this process dies, so from then on a crash must keep the writes.
+	var stuck []string
+	err = r.push(c.pushes, written.Decide, func() { stuck = written.RollBack() })
 	if err != nil && !errors.Is(err, errUnconfirmed) {
-		return nil, r.refusePartly(written.RollBack(), err)
+		return nil, r.refusePartly(stuck, err)
 	}
 	written.Finish()
 	if err != nil {
