@@ -110,6 +110,8 @@ type SaveResult struct {
 type WillSaveParams struct {
 	Sender
 	URI string `json:"uri"`
+	// Peek asks for the answer without announcing a save.
+	Peek bool `json:"peek,omitzero"`
 }
 
 // WillSaveResult is the result of hashline/willSave.

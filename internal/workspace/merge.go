@@ -52,6 +52,9 @@ func (h *bufferHandle) mergeDisk(why purpose) error {
 		h.delayed = true // The file has changed again since the editor reloaded it.
 		return nil
 	}
+	if s.Behind && (state.awaited == nil || *state.awaited != s.File.Stamp) {
+		return errAgain // The next write has begun while the editor was asked.
+	}
 	err := h.merge(nil)
 	if _, refused := errors.AsType[*edits.Refusal](err); refused && why != writing {
 		h.delayed = true

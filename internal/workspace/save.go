@@ -21,7 +21,9 @@ func (w *Workspace) WillSave(ctx context.Context, caller Caller, params *api.Wil
 			if b == nil || b.Path == "" || r.caller.Agent {
 				return &api.WillSaveResult{Reason: "the server does not have this file open"}, nil
 			}
-			b.CancelSave() // If one seems to be under way, the person has called it off.
+			if !params.Peek {
+				b.CancelSave() // If one seems to be under way, the person has called it off.
+			}
 			h, err := r.openBuffer(b, searching)
 			if err != nil {
 				return nil, err
@@ -31,8 +33,10 @@ func (w *Workspace) WillSave(ctx context.Context, caller Caller, params *api.Wil
 			if s.Behind && s.File.Stamp != h.seen.File.Stamp {
 				return nil, errAgain
 			}
-			r.noteOwnWrite(b.Path)
-			b.BeginSave()
+			if !params.Peek {
+				r.noteOwnWrite(b.Path)
+				b.BeginSave()
+			}
 			overwrite, err := mayOverwrite(s)
 			if err != nil {
 				return &api.WillSaveResult{Reason: err.Error(), Changed: s.Behind || s.Reformatted || s.Conflicts > 0}, nil
