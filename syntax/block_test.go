@@ -1,6 +1,7 @@
 package syntax_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -69,9 +70,9 @@ func TestOutline(t *testing.T) {
 }
 
 func TestOutlineGoesOnFromALine(t *testing.T) {
-	doc := parse("class A:\n  def f(): pass\n  def g():\n    pass\ndef h(): pass\n")
-	got := slices.Collect(syntax.ForPath("a.py").Outline(doc, 2))
-	if want := []syntax.Block{{Line: 2, Length: 2, Depth: 1}, {Line: 4, Length: 1}}; !slices.Equal(got, want) {
+	doc := parse("def e(): pass\nclass A:\n  def f(): pass\n  def g():\n    pass\ndef h(): pass\n")
+	got := slices.Collect(syntax.ForPath("a.py").Outline(doc, 3))
+	if want := []syntax.Block{{Line: 3, Length: 2, Depth: 1}, {Line: 5, Length: 1}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -115,5 +116,23 @@ func TestIndentUnit(t *testing.T) {
 		if got := syntax.ForPath(c.path).IndentUnit(parse(c.text), 0); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
 		}
+	}
+}
+
+// BenchmarkBlocks finds a block and the next entry of an outline in the middle of a file.
+func BenchmarkBlocks(b *testing.B) {
+	function := "func F() {\n" + strings.Repeat("\tx := call(a, \"b\")\n", 18) + "}\n"
+	for _, lines := range []int{1000, 1_000_000} {
+		b.Run(fmt.Sprint(lines), func(b *testing.B) {
+			l, doc := syntax.ForPath("a.go"), parse(strings.Repeat(function, lines/20))
+			for b.Loop() {
+				if _, err := l.BlockEnd(doc, lines/2); err != nil {
+					b.Fatal(err)
+				}
+				for range l.Outline(doc, lines/2) {
+					break
+				}
+			}
+		})
 	}
 }

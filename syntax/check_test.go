@@ -112,7 +112,7 @@ func FuzzAnyText(f *testing.F) {
 				t.Fatalf("the block on line %d is out of bounds", number)
 			}
 		}
-		for block := range l.Outline(doc, 0) {
+		for block := range l.Outline(doc, int(at)) {
 			if block.Line+block.Length > doc.Len() {
 				t.Fatalf("%+v is out of bounds", block)
 			}

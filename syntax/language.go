@@ -1,16 +1,17 @@
 package syntax
 
 import (
+	"cmp"
 	"path"
-	"slices"
 	"strings"
+	"sync"
 )
 
 // Language is what the package knows of one kind of file.
 type Language struct {
 	Name string
 
-	// files holds patterns for the file's name in lower case. One that starts with a dot is a suffix.
+	// files holds extensions and whole names, in lower case.
 	files []string
 	// indentUnit is the customary unit, for a file that has no indented line yet.
 	indentUnit string
@@ -173,7 +174,7 @@ var languages = [...]Language{
 	{
 		Name: "JSON with comments", indentUnit: "  ", parser: jsoncParser,
 		files: []string{
-			".jsonc", ".code-workspace", "tsconfig*.json", "jsconfig*.json", ".eslintrc.json", "devcontainer.json",
+			".jsonc", ".code-workspace", "tsconfig.json", "jsconfig.json", ".eslintrc.json", "devcontainer.json",
 			"settings.json", "launch.json", "tasks.json", "keybindings.json", "extensions.json",
 		},
 		lineComment: "//", quotes: jsonQuotes, statements: atSemicolon, continuations: []string{":"},
@@ -195,20 +196,22 @@ var languages = [...]Language{
 // ForPath returns the language of a file, by its name. For a name that it does not know, it returns one that goes by indentation.
 func ForPath(file string) *Language {
 	name := strings.ToLower(file[strings.LastIndexAny(file, `/\`)+1:])
-	matches := func(pattern string) bool {
-		if pattern[0] == '.' {
-			return strings.HasSuffix(name, pattern)
-		}
-		matched, _ := path.Match(pattern, name) // The patterns are all well formed.
-		return matched
-	}
-	for i := range languages {
-		if slices.ContainsFunc(languages[i].files, matches) {
-			return &languages[i]
-		}
-	}
-	return &plainText
+	// A name such as tsconfig.base.json is known by its first and last parts.
+	stem, _, _ := strings.Cut(name, ".")
+	extension := path.Ext(name)
+	known := languagesByFile()
+	return cmp.Or(known[name], known[stem+extension], known[extension], &plainText)
 }
+
+var languagesByFile = sync.OnceValue(func() map[string]*Language {
+	known := map[string]*Language{}
+	for i := range languages {
+		for _, file := range languages[i].files {
+			known[file] = &languages[i]
+		}
+	}
+	return known
+})
 
 // isData reports whether the language holds keys and values, and no declarations.
 func (l *Language) isData() bool {

@@ -25,9 +25,17 @@ func (l *Language) Outline(doc *document.Document, from int) iter.Seq[Block] {
 		wanted := func(b Block) bool { return b.Line < from || yield(b) }
 		if l.statements == atHeading {
 			r.headings(wanted)
-		} else {
-			r.members(0, doc.Len(), 0, wanted)
+			return
 		}
+		// A later page starts from the top-level block that it is in, if that is near.
+		start := l.topLevelAbove(doc, max(min(from, doc.Len()-1), 0))
+		if indent, _ := indentation(doc.Line(start).Text); start > 0 && indent == 0 && !l.isData() {
+			if near := l.readerAt(doc, start); near.line(start).startDepth == 0 {
+				near.members(start, doc.Len(), 0, wanted)
+				return
+			}
+		}
+		r.members(0, doc.Len(), 0, wanted)
 	}
 }
 
