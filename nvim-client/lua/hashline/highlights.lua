@@ -11,7 +11,7 @@ local LINKS = {
   HashlineLabel = 'Comment',
 }
 
-local TINT = 0.12 -- How much of a colour goes into the background. Code must stay easy to read.
+local TINT = 0.15 -- How much of a colour goes into the background. Code must stay easy to read.
 
 ---@param group string
 ---@param part 'fg'|'bg'

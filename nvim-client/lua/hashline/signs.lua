@@ -21,7 +21,7 @@ local namespace = api.nvim_create_namespace('hashline.review')
 
 ---@type hashline.HunkStyle
 local CHANGE = {
-  sign = '▌',
+  sign = '▎',
   sign_group = 'HashlineSign',
   line_group = 'HashlineAdded',
   other_group = 'HashlineRemoved',

@@ -30,14 +30,14 @@ end
 
 test('shows signs, removed lines and the reason, and follows typing', function()
   local editor = patched()
-  kit.expect_row(editor, 3, '^▌ two +.*: tidy %%{1} up$')
+  kit.expect_row(editor, 3, '^▎ two +.*: tidy %%{1} up$')
   local rows =
-    { '  line 4', '  line 5', '▔ line 6', '  line 7', '  line 8', '▌ new 1', '▌ new 2' }
+    { '  line 4', '  line 5', '▔ line 6', '  line 7', '  line 8', '▎ new 1', '▎ new 2' }
   equal({ '  line 1', '  line 2' }, editor:screen(2))
   equal(rows, vim.list_slice(editor:screen(11), 5))
   editor:type('8Gomine<Esc>')
   kit.expect_row(editor, 11, '^  mine$')
-  kit.expect_row(editor, 12, '^▌ new 2$')
+  kit.expect_row(editor, 12, '^▎ new 2$')
   expect_status(editor, '3 changes')
   editor:type('uu')
   editor:expect_screen(NINE)
@@ -163,7 +163,7 @@ test('hunks are there again after the file is reopened, and after a restart', fu
   local editor = patched()
   for _, command in ipairs({ 'bwipeout | silent edit a.txt', 'Hashline restart', 'silent edit' }) do
     editor:type(':' .. command .. '<CR>')
-    kit.expect_row(editor, 3, '^▌ two')
+    kit.expect_row(editor, 3, '^▎ two')
   end
 end)
 
