@@ -184,7 +184,7 @@ function M.on_event(event)
   elseif name ~= 'BufWritePost' then
     document.renamed, document.pushed = nil, nil
   elseif written_document(event) then
-    save.written(document)
+    save.after_write(document)
   end
 end
 
@@ -225,10 +225,9 @@ sync.listen({
   end,
 })
 
-highlights.define()
+highlights.setup()
 
 local group = api.nvim_create_augroup('hashline.attach', {})
-api.nvim_create_autocmd('ColorScheme', { group = group, callback = highlights.define })
 api.nvim_create_autocmd('BufWinEnter', {
   group = group,
   callback = function(event)
@@ -241,7 +240,7 @@ api.nvim_create_autocmd('BufWritePre', {
   callback = function(event)
     local document = written_document(event)
     if document then
-      save.will_write(document)
+      save.before_write(document)
     end
   end,
 })

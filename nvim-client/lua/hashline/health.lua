@@ -40,8 +40,9 @@ local function check_server()
     else
       health.info('Writes by other programs are not merged (:help hashline-merge)')
     end
-    local status = require('hashline').status()
-    health.info('Pending review: ' .. (status == '' and 'nothing' or status))
+    local pending = require('hashline.review').count(0)
+    local total = pending.changes + pending.conflicts + pending.elsewhere
+    health.info(message.counted(total, 'hunk') .. ' pending (:Hashline changes)')
     for _, folder in ipairs(server.folders()) do
       health.info('Workspace folder: ' .. folder)
     end

@@ -1,4 +1,4 @@
---- The highlight groups. Each is a default, so a colour scheme or the person can set it.
+--- The highlight groups. What a colour scheme or the person has set stays.
 local api = vim.api
 
 local M = {}
@@ -10,6 +10,10 @@ local LINKS = {
   HashlineConflictSign = 'DiagnosticWarn',
   HashlineLabel = 'Comment',
 }
+
+--- The tints as we last defined them, to tell them from the person's own.
+---@type table<string, table>
+local defined = {}
 
 local TINT = 0.15 -- How much of a colour goes into the background. Code must stay easy to read.
 
@@ -36,7 +40,7 @@ local function tint(group)
   return mixed
 end
 
-function M.define()
+local function define()
   for name, link in pairs(LINKS) do
     api.nvim_set_hl(0, name, { default = true, link = link })
   end
@@ -48,8 +52,20 @@ function M.define()
     HashlineConflict = { bg = tint('DiagnosticWarn') },
     HashlineTheirs = { bg = tint('DiagnosticWarn'), fg = dim, ctermfg = 'Brown' },
   }) do
-    api.nvim_set_hl(0, name, vim.tbl_extend('error', style, { default = true }))
+    local present = api.nvim_get_hl(0, { name = name })
+    if vim.tbl_isempty(present) or vim.deep_equal(present, defined[name]) then
+      api.nvim_set_hl(0, name, style)
+      defined[name] = api.nvim_get_hl(0, { name = name })
+    end
   end
+end
+
+--- Defines the groups, and again whenever the colours change.
+function M.setup()
+  define()
+  local group = api.nvim_create_augroup('hashline.highlights', {})
+  api.nvim_create_autocmd({ 'ColorScheme', 'VimEnter' }, { group = group, callback = define })
+  api.nvim_create_autocmd('OptionSet', { group = group, pattern = 'background', callback = define })
 end
 
 return M

@@ -54,8 +54,15 @@ function M.line(text, is_warning, suffix)
 end
 
 local function show_notices()
-  if vim.fn.mode():find('[cr]') then
-    vim.defer_fn(show_notices, GATHER_MS) -- It would overwrite the command line.
+  local mode = vim.fn.mode()
+  if mode:find('[cr]') or vim.o.showmode and mode ~= 'n' and mode ~= 't' then
+    -- It would overwrite the command line, or be overwritten by the name of the mode.
+    vim.api.nvim_create_autocmd('ModeChanged', {
+      once = true,
+      callback = function()
+        vim.defer_fn(show_notices, GATHER_MS)
+      end,
+    })
     return
   end
   local shown = notices[#notices]

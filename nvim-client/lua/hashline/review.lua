@@ -199,7 +199,7 @@ function M.status(buf)
   for _, part in ipairs({
     { count.conflicts, message.counted(count.conflicts, 'conflict') },
     { count.changes, message.counted(count.changes, 'change') },
-    { count.elsewhere, count.elsewhere .. ' in other files' },
+    { count.elsewhere, message.counted(count.elsewhere, 'change') .. ' elsewhere' },
   }) do
     if part[1] > 0 then
       table.insert(parts, part[2])

@@ -17,6 +17,18 @@ local MAX_TRIES = 5 -- For a file that changes again while the server answers.
 
 local group = api.nvim_create_augroup('hashline.save', {})
 
+--- The writes by the person that are under way, with the state before each.
+---@type table<hashline.Document, { modified: boolean, stamp: hashline.Stamp }>
+local writing = {}
+
+---@param document hashline.Document
+local function note_saved(document)
+  document.renamed, document.pushed = nil, nil
+  timestamp.note(document.buf)
+  sync.flush()
+  server.notify('textDocument/didSave', { textDocument = { uri = document.uri } })
+end
+
 --- The other servers would hear of a save through the autocommands that we skip.
 ---@param buf integer
 local function tell_other_servers(buf)
@@ -83,7 +95,7 @@ local function write(document, overwrite)
   end
   local problem = write_safely(buf)
   if not problem then
-    M.written(document)
+    note_saved(document)
     tell_other_servers(buf)
   end
   return problem
@@ -106,22 +118,37 @@ function M.save(params)
   return { saved = not problem, reason = problem }
 end
 
---- Runs before the person writes a buffer to its own file: has the server merge what is new in
---- the file, and sets up Neovim to ask its question only if something would still be lost.
+--- Sends `hashline/willSave`, and waits. A server that is being restarted is waited for too.
 ---@param document hashline.Document
-function M.will_write(document)
-  local buf = document.buf
-  if vim.bo[buf].fixendofline and not vim.bo[buf].binary then
-    vim.bo[buf].endofline = true -- The write adds it, but would leave the option as it is.
-    sync.track(buf)
-  end
-  local changed = false
-  for _ = 1, (server.merges() and not document.renamed) and MAX_TRIES or 0 do
-    sync.flush()
-    local timeout = timestamp.is_unchanged(buf) and UNCHANGED_TIMEOUT_MS or MERGE_TIMEOUT_MS
-    local answer = server.wait(timeout, function(callback)
+---@return { overwrite?: hashline.Stamp, changed?: boolean }?
+---@return hashline.Error?
+local function ask(document)
+  local timeout = timestamp.is_unchanged(document.buf) and UNCHANGED_TIMEOUT_MS or MERGE_TIMEOUT_MS
+  local in_time = true
+  local answer, err = server.wait(timeout, function(callback)
+    server.after_start(function()
+      if not (in_time and server.merges()) then
+        return callback()
+      end
+      sync.flush()
       server.request('hashline/willSave', { uri = document.uri }, callback)
     end)
+  end)
+  in_time = false
+  return answer, err
+end
+
+--- Has the server merge what is new in the file, and sets up Neovim to ask its question only if
+--- something would still be lost.
+---@param document hashline.Document
+local function merge_first(document)
+  local buf = document.buf
+  local changed = false
+  for _ = 1, document.renamed and 0 or MAX_TRIES do
+    local answer, err = ask(document)
+    if err and err.stopped then
+      answer = ask(document)
+    end
     if type(answer) ~= 'table' or type(answer.overwrite) ~= 'table' then
       changed = type(answer) == 'table' and answer.changed == true
       break
@@ -135,12 +162,46 @@ function M.will_write(document)
   end
 end
 
---- Runs after a buffer has been written to its own file.
+--- Lets the server go on, if a write that it was told of has not happened.
 ---@param document hashline.Document
-function M.written(document)
-  document.renamed, document.pushed = nil, nil
-  timestamp.note(document.buf)
-  sync.saved(document)
+local function call_off(document)
+  if writing[document] then
+    writing[document] = nil
+    server.notify('hashline/didNotSave', { uri = document.uri })
+  end
+end
+
+--- Runs before the person writes a buffer to its own file.
+---@param document hashline.Document
+function M.before_write(document)
+  local buf = document.buf
+  if vim.bo[buf].fixendofline and not vim.bo[buf].binary then
+    vim.bo[buf].endofline = true -- The write adds it, but would leave the option as it is.
+    sync.track(buf)
+  end
+  merge_first(document)
+  writing[document] = { modified = vim.bo[buf].modified, stamp = timestamp.of(buf) }
+  -- No event follows if an autocommand stops the write.
+  api.nvim_create_autocmd('SafeState', {
+    once = true,
+    callback = function()
+      call_off(document)
+    end,
+  })
+end
+
+--- Runs on `BufWritePost`, which also follows a write that has failed or been declined.
+---@param document hashline.Document
+function M.after_write(document)
+  local buf, before = document.buf, writing[document]
+  local untouched = before
+    and not before.modified
+    and vim.deep_equal(before.stamp, timestamp.of(buf))
+  if vim.bo[buf].modified or untouched then
+    return call_off(document)
+  end
+  writing[document] = nil
+  note_saved(document)
 end
 
 --- Neovim takes a buffer for saved when everything since its last write has been undone. That is

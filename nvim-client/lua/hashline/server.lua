@@ -11,6 +11,7 @@ local M = {}
 ---@field message string
 ---@field code? integer
 ---@field data? { code: string }
+---@field stopped? boolean Whether the server ended while the request was under way.
 
 ---@alias hashline.Callback fun(err: hashline.Error?, result: any)
 
@@ -78,9 +79,8 @@ local function forget_client(hooks)
   M.client, client_id = nil, nil
   hooks.stopped()
   for _, answer in ipairs(vim.tbl_keys(unanswered)) do
-    answer({ message = 'the server stopped before it answered' })
+    answer({ message = 'the server stopped before it answered', stopped = true })
   end
-  release_waiting()
 end
 
 ---@return boolean
@@ -180,12 +180,13 @@ function M.start(root, hooks)
         return
       end
       forget_client(hooks)
-      if process.stopping then
-        return
-      elseif keeps_crashing() then
+      if not process.stopping and keeps_crashing() then
         message.notice('the server keeps stopping; see :checkhealth hashline', true)
-      else
+      elseif not process.stopping then
         M.start(root, hooks)
+      end
+      if not client_id then
+        release_waiting()
       end
     end),
   }, {
@@ -204,13 +205,15 @@ function M.stop(hooks)
   if client then
     client:stop()
     forget_client(hooks)
+    release_waiting()
   end
 end
 
---- Calls back once a starting server is ready or has failed; at once if none is starting.
+--- Calls back once the server is ready or has failed, if it is starting or has just crashed.
+--- Otherwise calls back at once.
 ---@param callback fun()
 function M.after_start(callback)
-  if client_id and not M.client then
+  if client_id and (not M.client or M.client.rpc.is_closing()) then
     table.insert(waiting, callback)
   else
     callback()

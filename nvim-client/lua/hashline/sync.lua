@@ -342,15 +342,6 @@ function M.verify(document)
   M.flush()
 end
 
---- Tells the server that a buffer is now its file's text, if it is.
----@param document hashline.Document
-function M.saved(document)
-  if not vim.bo[document.buf].modified then
-    M.flush()
-    server.notify('textDocument/didSave', { textDocument = { uri = document.uri } })
-  end
-end
-
 --- Starts afresh, for a server that knows nothing.
 function M.reset()
   closed = {}

@@ -153,6 +153,14 @@ test('a server that is killed comes back, and merges what it has missed', functi
   end
 end)
 
+test('a save right after a crash waits for the new server', function()
+  local editor = merged()
+  editor:lua([[
+    vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], 'sigkill')
+    vim.cmd('silent write')]])
+  equal('a mine\nb\nc\ntheirs\n', editor:disk('a.txt'))
+end)
+
 test('a write during a half-typed command is merged after it', function()
   local editor = typed()
   editor:type(':2delete')

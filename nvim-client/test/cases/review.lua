@@ -84,11 +84,11 @@ end)
 
 test('takes a range, a selection or the file', function()
   for keys, status in pairs({
-    [':1,5Hashline revert<CR>'] = '1 change, 1 in other files',
-    ['GVkk<Plug>(hashline-keep)'] = '2 changes, 1 in other files',
-    [':Hashline! keep<CR>'] = '1 in other files',
-    [':Hashline revert! no<CR>'] = '1 in other files',
-    ['<Plug>(hashline-revert-file)'] = '1 in other files',
+    [':1,5Hashline revert<CR>'] = '1 change, 1 change elsewhere',
+    ['GVkk<Plug>(hashline-keep)'] = '2 changes, 1 change elsewhere',
+    [':Hashline! keep<CR>'] = '1 change elsewhere',
+    [':Hashline revert! no<CR>'] = '1 change elsewhere',
+    ['<Plug>(hashline-revert-file)'] = '1 change elsewhere',
   }) do
     local editor = patched()
     patch_closed_file(editor)
@@ -154,6 +154,7 @@ test('a conflict shows the version on disk, to take or to drop', function()
     kit.expect_row(editor, 3, '^  On disk')
     equal({ '! b mine', '  theirs' }, { editor:screen(2)[2], editor:screen(4)[4] })
     expect_status(editor, '1 conflict')
+    editor:type(':write<CR>n<CR>2G')
     editor:type((':Hashline %s<CR>:silent write<CR>'):format(command))
     editor:expect_disk('a.txt', ('a\n%s\nc\n'):format(line))
   end
@@ -184,4 +185,14 @@ test('the API lists, keeps and reverts hunks', function()
   equal(2, #editor:call('changes', { buf = 0 }).changes)
   editor:call('revert', { all = true })
   equal((kit.numbered(9):gsub('line 2', 'two')), editor:disk('a.txt'))
+end)
+
+test("the tints follow the background, and leave the person's own alone", function()
+  local editor =
+    patched({ init = 'vim.o.background = "dark" vim.cmd("hi HashlineRemoved guibg=#123456")' })
+  local colour = 'return vim.api.nvim_get_hl(0, { name = ... }).bg'
+  assert(editor:lua(colour, 'HashlineAdded') < 0x404040)
+  editor:type(':set background=light<CR>')
+  assert(editor:lua(colour, 'HashlineAdded') > 0xb00000)
+  equal(0x123456, editor:lua(colour, 'HashlineRemoved'))
 end)
