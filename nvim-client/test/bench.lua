@@ -12,9 +12,10 @@ local kit = require('kit')
 
 local LINES = 100000
 local HUNKS = 1000
-local ROUNDS = 11
+local ROUNDS = 7
 local KEYS_A_ROUND = 20
 local PAUSE_MS = 50
+local LONG_PAUSE_MS = 400 -- After a full stop. Long enough for hunks to be fetched again.
 local BUDGET_MS = 1
 
 local function start(plugin, prepare)
@@ -49,7 +50,7 @@ local function round(editor, keys)
   local before = processor_ms(editor)
   for i = 1, KEYS_A_ROUND do
     editor:keys(keys[(i - 1) % #keys + 1])
-    vim.wait(PAUSE_MS)
+    vim.wait(keys[(i - 1) % #keys + 1] == '.' and LONG_PAUSE_MS or PAUSE_MS)
   end
   return (processor_ms(editor) - before) / KEYS_A_ROUND
 end
@@ -79,6 +80,7 @@ local function measure()
   for _, case in ipairs({
     { 'letters', { 'a', 'b', 'c', '<BS>' } },
     { 'lines of text', vim.list_extend(vim.split('the quick brown fox', ''), { '<CR>' }) },
+    { 'with pauses', vim.split('some text.', '') },
     { 'Enter, Backspace', { '<CR>', '<BS>' } },
   }) do
     local without, with, pending = {}, {}, {}

@@ -1,4 +1,6 @@
 --- Reads a buffer's file the way the buffer was read.
+local message = require('hashline.message')
+
 local api = vim.api
 
 local M = {}
@@ -88,7 +90,7 @@ function M.run(buf, options, command)
     end
     assert(done, failure)
   end)
-  return not ok and (tostring(problem):match('E%d+:[^\n]*') or tostring(problem)) or nil
+  return not ok and message.of_error(problem) or nil
 end
 
 return M

@@ -98,7 +98,10 @@ local function go_to(hunks, index)
   if sync.find(hunk.uri) ~= sync.current() or not sync.current() then
     local buf = fn.bufadd(vim.uri_to_fname(hunk.uri))
     vim.bo[buf].buflisted = true
-    vim.cmd('silent buffer ' .. buf)
+    local ok, problem = pcall(api.nvim_command, 'silent buffer ' .. buf)
+    if not ok then
+      return message.warn(message.of_error(problem))
+    end
   end
   vim.cmd(('normal! %dG^zv'):format((lines_of(hunk))))
   message.line(signs.label(hunk))

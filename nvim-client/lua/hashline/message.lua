@@ -26,6 +26,13 @@ function M.counted(count, noun)
   return ('%d %s%s'):format(count, noun, count == 1 and '' or 's')
 end
 
+--- Neovim's own words in an error that a command has raised.
+---@param problem any
+---@return string
+function M.of_error(problem)
+  return tostring(problem):match('E%d+:[^\n]*') or tostring(problem)
+end
+
 --- Makes one printable line of a text, no wider than given.
 ---@param text string
 ---@param width integer

@@ -38,15 +38,14 @@ end
 
 --- Edits the buffer into its file's text. Unlike `:edit`, that keeps everything on its line.
 ---@param document hashline.Document
----@param lines string[]
----@param endofline boolean
----@param stamp hashline.Stamp The state in which the file had those lines.
-local function reload_by_edits(document, lines, endofline, stamp)
+---@param changes hashline.Splice
+---@param stamp hashline.Stamp The state in which the file was read.
+local function reload_by_edits(document, changes, stamp)
   local buf = document.buf
   -- The server is to align the two texts by its own rules, and not take our guesses for fact.
   sync.resend(document)
   document.pushed = nil
-  typist.interrupt(buf, splice.of_lines(buf, lines, endofline), {})
+  typist.interrupt(buf, changes, {})
   if not timestamp.accept(buf, stamp, true) then
     -- The file has changed again, and the server will ask again.
     vim.bo[buf].modified = false
@@ -73,8 +72,9 @@ local function reload(document, complete)
     return obstacle
   end
   local lines, endofline = plain_lines(document, text, has_bom)
-  if lines and vim.bo[buf].modifiable and not vim.bo[buf].readonly then
-    reload_by_edits(document, lines, endofline == true, stamp)
+  local changes = lines and splice.of_lines(buf, lines, endofline == true)
+  if changes and vim.bo[buf].modifiable and not vim.bo[buf].readonly then
+    reload_by_edits(document, changes, stamp)
     return
   end
   -- The flag stops the question about another Neovim's swap file.

@@ -1,4 +1,5 @@
 --- Answers `hashline/rename`: a buffer follows its file to a new name.
+local message = require('hashline.message')
 local sync = require('hashline.sync')
 local timestamp = require('hashline.timestamp')
 
@@ -28,7 +29,7 @@ local function set_name(buf, path)
     })
   end)
   if not ok then
-    return tostring(problem):match('E%d+:[^\n]*') or tostring(problem)
+    return message.of_error(problem)
   end
   local left_over = buffer_named(old_path) -- Neovim makes one for the old name.
   if left_over and left_over ~= buf then

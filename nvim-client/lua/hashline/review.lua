@@ -35,7 +35,8 @@ local MAX_SINGLE_FILES = 16 -- For more files than this, one request asks for th
 
 ---@type table<string, hashline.Count> By the file's path. An entry stays when it falls to none.
 local counts = {}
-local typed_in = {} ---@type table<integer, true>
+--- The buffers to fetch at the next pause, and whether their marks are known to be out of date.
+local typed_in = {} ---@type table<integer, boolean>
 local pause = assert(vim.uv.new_timer())
 
 ---@param uri string
@@ -74,6 +75,7 @@ local function take(uri, hunks, announce)
   if document and (#hunks == 0 or hunks[1].version == document.version) then
     signs.draw(document.buf, hunks)
   elseif document then
+    typed_in[document.buf] = true
     M.refresh_after_pause(document.buf)
   end
 
@@ -139,11 +141,13 @@ end
 local refresh_typed_in = vim.schedule_wrap(function()
   local bufs = typed_in
   typed_in = {}
-  for buf in pairs(bufs) do
+  for buf, outdated in pairs(bufs) do
     local document = sync.documents[buf]
-    -- A file that has had hunks may get one back, by a redo.
-    if document and counts[path_of(document.uri)] then
-      M.refresh_file(document.uri)
+    local inserting = buf == api.nvim_get_current_buf() and vim.fn.mode() == 'i'
+    if inserting and not outdated and not signs.is_near_cursor() then
+      typed_in[buf] = false -- Typing far from every hunk can wait for the end of Insert mode.
+    elseif document and (outdated or counts[path_of(document.uri)]) then
+      M.refresh_file(document.uri) -- A file that has had hunks may get one back, by a redo.
     end
   end
 end)
@@ -151,7 +155,7 @@ end)
 --- This runs for every keystroke, so it only sets a timer.
 ---@param buf integer
 function M.refresh_after_pause(buf)
-  typed_in[buf] = true
+  typed_in[buf] = typed_in[buf] or false
   pause:start(PAUSE_MS, 0, refresh_typed_in)
 end
 
@@ -207,5 +211,13 @@ function M.status(buf)
   end
   return table.concat(parts, ', ')
 end
+
+api.nvim_create_autocmd('ModeChanged', {
+  group = api.nvim_create_augroup('hashline.review', {}),
+  pattern = 'i:n',
+  callback = function()
+    pause:start(PAUSE_MS, 0, refresh_typed_in)
+  end,
+})
 
 return M

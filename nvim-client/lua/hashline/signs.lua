@@ -152,6 +152,20 @@ local function reveal_top(buf)
   end
 end
 
+--- Whether the cursor's line, or one beside it, is marked.
+---@return boolean
+function M.is_near_cursor()
+  local row = vim.fn.line('.') - 1
+  local options = { overlap = true, limit = 1 }
+  return #api.nvim_buf_get_extmarks(
+    0,
+    namespace,
+    { math.max(row - 1, 0), 0 },
+    { row + 1, -1 },
+    options
+  ) > 0
+end
+
 --- Replaces a buffer's marks.
 ---@param buf integer
 ---@param hunks hashline.Hunk[] For the buffer's present text.

@@ -27,6 +27,7 @@ local M = {}
 ---@field to lsp.Position
 ---@field text string Its line breaks are LF.
 
+local MAX_DIFF_LINES = 20000 -- Beyond this a diff can take seconds, and Neovim would freeze.
 local DIFF_OPTIONS = { result_type = 'indices', ignore_whitespace = true, linematch = 40 }
 
 ---@diagnostic disable-next-line: deprecated
@@ -104,7 +105,7 @@ local function replace_lines(steps, row, old, new)
     old_done, new_done = old_end, new_end
   end
 
-  if #old > 0 and #new > 0 then
+  if #old > 0 and #new > 0 and math.max(#old, #new) <= MAX_DIFF_LINES then
     local hunks = diff(joined(old), joined(new), DIFF_OPTIONS) --[[@as integer[][] ]]
     for _, hunk in ipairs(hunks) do
       -- A side with no lines is named by the line before it.
@@ -236,10 +237,26 @@ end
 ---@param buf integer
 ---@param lines string[]
 ---@param endofline boolean
----@return hashline.Splice
+---@return hashline.Splice? splice Nil if too many lines lie between the first and last change.
 function M.of_lines(buf, lines, endofline)
+  local old = api.nvim_buf_get_lines(buf, 0, -1, true)
+  local first, old_last, new_last = 1, #old, #lines
+  while first <= old_last and old[first] == lines[first] do
+    first = first + 1
+  end
+  while first <= math.min(old_last, new_last) and old[old_last] == lines[new_last] do
+    old_last, new_last = old_last - 1, new_last - 1
+  end
+  if math.max(old_last, new_last) - first >= MAX_DIFF_LINES then
+    return
+  end
   local steps = {}
-  replace_lines(steps, 0, api.nvim_buf_get_lines(buf, 0, -1, true), lines)
+  replace_lines(
+    steps,
+    first - 1,
+    vim.list_slice(old, first, old_last),
+    vim.list_slice(lines, first, new_last)
+  )
   return { steps = steps, endofline = endofline }
 end
 

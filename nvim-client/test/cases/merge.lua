@@ -252,6 +252,32 @@ test('a reload is a change to the open document, and anchors outlive it', functi
   equal(nil, editor:lua('return heard["textDocument/didClose"]'))
 end)
 
+test(
+  'a saved buffer follows its file through every kind of text, and can be saved again',
+  function()
+    local editor = kit.editing('a.txt', TEXT)
+    for _, bytes in ipairs({
+      'a\nb',
+      'a\nb\n',
+      'a\r\nc\r\n',
+      'a\r\nd\n',
+      '',
+      '\n',
+      '\239\187\191a\n',
+      'caf\233\n',
+      'caf\195\169!\n',
+      kit.numbered(30000),
+      TEXT,
+    }) do
+      editor:write('a.txt', bytes)
+      editor:agent_read('a.txt', '--limit=1')
+      equal(false, editor:lua('return vim.bo.modified'))
+      editor:type(':set nofixendofline | silent write<CR>')
+      equal({ false, bytes }, { editor:mode().blocking, editor:disk('a.txt') })
+    end
+  end
+)
+
 test('a file that is being written again is not reloaded', function()
   local editor = kit.editing('a.txt', TEXT)
   equal(
