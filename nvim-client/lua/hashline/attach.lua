@@ -74,6 +74,9 @@ local hooks = {
     sync.flush()
     update_all()
     review.refresh_all()
+    if server.is_outdated() then
+      message.notice(server.OUTDATED .. '; update it', true)
+    end
   end,
   stopped = function()
     update_all()

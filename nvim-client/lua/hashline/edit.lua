@@ -3,6 +3,7 @@
 --- `vim.lsp.util.apply_workspace_edit` does not do: it lets some stale versions through, reports
 --- dropped edits as applied, and turns every CR into a line break.
 local config = require('hashline.config')
+local save = require('hashline.save')
 local server = require('hashline.server')
 local splice = require('hashline.splice')
 local sync = require('hashline.sync')
@@ -92,6 +93,11 @@ local function apply_edits(document, edits, push)
   local changed = vim.iter(or_empty(push.changed)):find(function(file)
     return sync.find(file.uri) == document
   end) or {}
+  if vim.bo[document.buf].modified and server.merges() then
+    vim.schedule(function()
+      save.clear_the_way(document)
+    end)
+  end
   typist.interrupt(document.buf, splice.of_edits(document, edits), or_empty(changed.moved))
   document.pushed = true
   sync.track(document.buf) -- 'endofline' may have changed.

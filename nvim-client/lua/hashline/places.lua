@@ -16,6 +16,7 @@ local CTRL_G, CTRL_S, CTRL_V = '\7', '\19', '\22'
 ---@field row integer
 ---@field column integer
 ---@field stays_left? boolean Whether text inserted just here goes after it.
+---@field move? hashline.Move The move that took its line along.
 ---@field gone? boolean Whether its line was deleted.
 
 ---@alias hashline.Follow fun(place: hashline.Place): hashline.Place
@@ -56,10 +57,10 @@ local function follower(steps, moves)
   return function(place)
     for _, move in ipairs(moves) do
       if place.row >= move.from and place.row < move.to then
-        return { row = move.at + place.row - move.from, column = place.column }
+        return { row = move.at + place.row - move.from, column = place.column, move = move }
       end
     end
-    local moved = vim.deepcopy(place)
+    local moved = { row = place.row, column = place.column, stays_left = place.stays_left }
     for i = #steps, 1, -1 do
       cross(moved, steps[i])
     end
@@ -189,28 +190,49 @@ local function extmark_keeper(buf, move)
   end
 end
 
---- The closed folds that lie within moved lines.
----@param win integer
----@param move hashline.Move
----@return hashline.Restore
-local function fold_keeper(win, move)
-  local shift, folds = move.at - move.from, {}
-  api.nvim_win_call(win, function()
-    local line = move.from + 1
-    while line <= move.to do
+--- The closed folds of the current window that the steps touch, as their first and last rows.
+---@param steps hashline.Step[]
+---@return table<integer, integer>
+local function touched_folds(steps)
+  local folds = {}
+  for _, step in ipairs(steps) do
+    local line = step.row + 1
+    while line <= step.end_row + 1 do
       local last = fn.foldclosedend(line)
-      if fn.foldclosed(line) == line and last <= move.to then
-        table.insert(folds, { line + shift, last + shift })
+      if last ~= -1 then
+        folds[fn.foldclosed(line) - 1] = last - 1
       end
       line = math.max(line, last) + 1
     end
-  end)
+  end
+  return folds
+end
+
+--- Closes again the folds that moved, or that Neovim drops when a line in them is edited.
+---@param win integer
+---@param steps hashline.Step[]
+---@param follow hashline.Follow
+---@return hashline.Restore
+local function fold_keeper(win, steps, follow)
+  local folds = {}
+  for first, last in
+    pairs(api.nvim_win_call(win, function()
+      return touched_folds(steps)
+    end))
+  do
+    local from, to = follow({ row = first, column = 0 }), follow({ row = last, column = 0 })
+    -- Where a move has torn a fold apart, there is nothing to close.
+    if not (from.gone or to.gone) and from.row < to.row and from.move == to.move then
+      table.insert(folds, { from.row + 1, to.row + 1 })
+    end
+  end
   return function()
     api.nvim_win_call(win, function()
       for _, fold in ipairs(folds) do
-        if vim.wo.foldmethod == 'manual' then
+        local closed_to = fn.foldclosedend(fold[1])
+        if vim.wo.foldmethod == 'manual' and closed_to < fold[2] then
           vim.cmd(('silent! %d,%dfold'):format(fold[1], fold[2]))
-        elseif fn.foldclosed(fold[1]) == -1 then
+        elseif closed_to == -1 then
           vim.cmd(('silent! %dfoldclose'):format(fold[1]))
         end
       end
@@ -224,15 +246,13 @@ end
 ---@param moves hashline.Move[]
 ---@return hashline.Restore
 function M.keep(buf, steps, moves)
-  local follow, windows = follower(steps, moves), fn.win_findbuf(buf)
+  local follow = follower(steps, moves)
   local restorers = { mark_keeper(buf, follow) }
   for _, move in ipairs(moves) do
     table.insert(restorers, extmark_keeper(buf, move))
-    for _, win in ipairs(windows) do
-      table.insert(restorers, fold_keeper(win, move))
-    end
   end
-  for _, win in ipairs(windows) do
+  for _, win in ipairs(fn.win_findbuf(buf)) do
+    table.insert(restorers, fold_keeper(win, steps, follow))
     table.insert(restorers, view_keeper(win, follower(steps, {})))
     table.insert(restorers, cursor_keeper(win, follow))
   end

@@ -204,6 +204,19 @@ function M.after_write(document)
   note_saved(document)
 end
 
+--- Settles the question ahead of time, for saves that raise no `BufWritePre`: `:noautocmd write`,
+--- and most auto-saves. Call it when an edit has been merged, or may be made to the file too.
+---@param document hashline.Document
+function M.clear_the_way(document)
+  local params = { uri = document.uri, peek = true }
+  server.request('hashline/willSave', params, function(_, answer)
+    local is_open = sync.find(params.uri) == document and not document.renamed
+    if is_open and type(answer) == 'table' and type(answer.overwrite) == 'table' then
+      timestamp.accept(document.buf, answer.overwrite)
+    end
+  end)
+end
+
 --- Neovim takes a buffer for saved when everything since its last write has been undone. That is
 --- wrong once a merge or a patch has been in the file too.
 ---@param buf integer

@@ -61,6 +61,27 @@ test('no way of saving asks anything after a merge, and neither does :checktime'
   end
 end)
 
+test('a save that runs no autocommands asks nothing after a merge or a patch', function()
+  local editor =
+    typed({ init = 'vim.cmd("autocmd InsertLeave * if @a == 1 | silent update | endif")' })
+  local function expect_settled()
+    editor:expect(true, 'return require("hashline.timestamp").is_unchanged(vim.fn.bufnr())')
+  end
+  editor:type(':let @a = 1<CR>A')
+  editor:write('a.txt', 'a\nb\nc\ntheirs\n')
+  editor:expect_lines({ 'a mine', 'b', 'c', 'theirs' })
+  expect_settled()
+  editor:type('!<Esc>')
+  editor:expect_disk('a.txt', 'a mine!\nb\nc\ntheirs\n')
+
+  editor:type('A!')
+  editor:agent_apply('a.txt', replace(editor:agent_read('a.txt')[3], 'agent'))
+  equal('a mine!\nb\nagent\ntheirs\n', editor:disk('a.txt'))
+  expect_settled()
+  editor:type('<Esc>')
+  editor:expect_disk('a.txt', 'a mine!!\nb\nagent\ntheirs\n')
+end)
+
 test('a write a moment before the save is merged first, even if it keeps size and time', function()
   local editor = typed()
   editor:lua([[

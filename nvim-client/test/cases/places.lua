@@ -108,6 +108,17 @@ test('a closed fold stays on its lines', function()
   end
 end)
 
+test('a computed fold stays closed when it is moved, and the others stay open', function()
+  local editor = kit.editing('a.txt', BODY .. 'g\n    x\n    y\n')
+  editor:type(':set foldmethod=indent shiftwidth=4<CR>zR3Gzcgg')
+  local anchors = editor:agent_read('a.txt')
+  editor:agent_apply(
+    'a.txt',
+    { { op = 'move', anchor = anchors[2], ['end'] = anchors[5], to = anchors[11] } }
+  )
+  editor:expect({ 9, -1 }, 'return { vim.fn.foldclosed(10), vim.fn.foldclosed(13) }')
+end)
+
 test('typing stays before text that is added at the cursor', function()
   local editor = kit.editing('a.txt', BODY)
   editor:type('4GA')
