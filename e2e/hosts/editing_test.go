@@ -22,7 +22,7 @@ func TestOurTools(t *testing.T) {
 		m.has(a.use("grep", object{"pattern": "person"}), personsLine)
 		rows := a.use("read", object{"path": "notes.txt"})
 		m.has(rows, personsLine)
-		a.replace("notes.txt", m.anchor(rows, "south"), "SOUTH")
+		a.replace(m.anchor(rows, "south"), "SOUTH")
 		m.has(m.buffer(), bothChanges)
 
 		// The host passes a whole page on: its rows are numbered without a gap.
@@ -72,7 +72,7 @@ func TestRowsFromAHookServeOurEdit(t *testing.T) {
 		on(t, h, func(m *machine) {
 			a := m.start()
 			rows := a.call(h.read(m.project + "/notes.txt"))
-			a.replace("notes.txt", m.anchor(rows, personsLine), "agreed")
+			a.replace(m.anchor(rows, personsLine), "agreed")
 			m.has(m.buffer(), "agreed,north")
 			a.finish()
 		})
@@ -88,7 +88,7 @@ func TestRowsFromTheShellServeOurEdit(t *testing.T) {
 			}
 			a := m.start(args...)
 			rows := a.call(h.shell(fmt.Sprintf("%q read notes.txt", m.program)))
-			a.replace("notes.txt", m.anchor(rows, "south"), "SOUTH")
+			a.replace(m.anchor(rows, "south"), "SOUTH")
 			m.has(m.buffer(), bothChanges)
 			a.finish()
 		})

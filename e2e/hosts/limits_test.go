@@ -86,7 +86,7 @@ func TestClaudeInAWorktree(t *testing.T) {
 		a.call(toolCall{name: "EnterWorktree", input: object{"name": "side"}})
 		rows := a.use("read", object{"path": "notes.txt"})
 		m.lacks(rows, personsLine)
-		a.replace("notes.txt", m.anchor(rows, "south"), "SOUTH")
+		a.replace(m.anchor(rows, "south"), "SOUTH")
 		m.has(m.read("project/.claude/worktrees/side/notes.txt"), "SOUTH")
 		m.lacks(m.buffer()+m.read("project/notes.txt"), "SOUTH")
 		a.refused("project/new.txt")
@@ -105,9 +105,9 @@ func TestSubAgentsHaveTheirOwnSessions(t *testing.T) {
 			a := m.start()
 			south := m.anchor(a.use("read", object{"path": "notes.txt"}), "south")
 			a.call(call)
-			m.has(a.replace("notes.txt", south, "from the sub-agent"), "E_UNSEEN_ANCHOR")
+			m.has(a.replace(south, "from the sub-agent"), "E_UNSEEN_ANCHOR")
 			a.call(toolCall{})
-			a.replace("notes.txt", south, "SOUTH")
+			a.replace(south, "SOUTH")
 			m.has(m.buffer(), bothChanges)
 			a.finish()
 		})
@@ -126,18 +126,20 @@ func TestCodexsSubAgentsHaveTheirOwnSessions(t *testing.T) {
 			parent, child = child, parent
 		}
 		a.latest = child
-		m.has(a.replace("notes.txt", south, "from the sub-agent"), "E_UNSEEN_ANCHOR")
+		m.has(a.replace(south, "from the sub-agent"), "E_UNSEEN_ANCHOR")
 		a.latest = parent
-		a.replace("notes.txt", south, "SOUTH")
+		a.replace(south, "SOUTH")
 		m.has(m.buffer(), bothChanges)
 	})
 }
+
+var isolatedAgent = toolCall{name: "Agent", input: object{"description": "Help", "prompt": "Help.", "isolation": "worktree", "run_in_background": false}}
 
 func TestClaudesIsolatedSubAgentWithoutHooks(t *testing.T) {
 	on(t, claude, func(m *machine) {
 		m.write(claude.settings, object{"disableAllHooks": true, "permissions": object{"allow": []string{"Agent", "mcp__plugin_hashline_ls"}}})
 		a := m.start()
-		a.call(toolCall{name: "Agent", input: object{"description": "Help", "prompt": "Help.", "isolation": "worktree", "run_in_background": false}})
+		a.call(isolatedAgent)
 		m.has(a.create("isolated.txt"), "cannot tell which checkout")
 		a.call(toolCall{})
 		a.allowed("project/new.txt")
@@ -152,7 +154,7 @@ func TestClaudesSubAgentsKeepToTheirLimits(t *testing.T) {
 		a.refused("project/new.txt")
 		a.call(toolCall{})
 
-		a.call(toolCall{name: "Agent", input: object{"description": "Help", "prompt": "Help.", "isolation": "worktree", "run_in_background": false}})
+		a.call(isolatedAgent)
 		a.create("isolated.txt")
 		m.has(a.call(claude.shell("cat isolated.txt; pwd")), "new\n", "/worktrees/")
 		m.lacks(m.read("project/isolated.txt"), "new")

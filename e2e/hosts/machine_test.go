@@ -248,10 +248,10 @@ func (a *agent) use(tool string, input object) string {
 	return a.call(toolCall{a.host.namespace, a.host.prefix + "hashline_" + tool, input})
 }
 
-// replace replaces one line through our edit tool.
-func (a *agent) replace(path, anchor, line string) string {
+// replace replaces one line of notes.txt through our edit tool.
+func (a *agent) replace(anchor, line string) string {
 	a.Helper()
-	return a.edit(path, object{"op": "replace", "anchor": anchor, "lines": []string{line}})
+	return a.edit("notes.txt", object{"op": "replace", "anchor": anchor, "lines": []string{line}})
 }
 
 // create makes a file through our edit tool.

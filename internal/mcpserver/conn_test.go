@@ -46,7 +46,7 @@ func TestCancellationsAndBatches(t *testing.T) {
 		"a stray cancellation does nothing": {[]string{cancel("1"), call("1")}, result("1") + "\n"},
 		"a call holds nothing up":           {[]string{call("1"), ping("2")}, result("2") + "\n" + result("1") + "\n"},
 		"a batch is answered in one line":   {[]string{"[" + call("1") + "," + ping("2") + "]"}, "[" + result("2") + "," + result("1") + "]\n"},
-		"without its cancelled call":        {[]string{"[" + call("1") + "," + call("2") + "]", cancel("1")}, "[" + result("2") + "]\n"},
+		"without its cancelled call":        {[]string{"[" + call("1") + "," + call("2") + "]", cancel("2")}, "[" + result("1") + "]\n"},
 		"and not at all if it has no call":  {[]string{"[" + cancel("1") + "]"}, ""},
 		"a response gets none":              {[]string{result("1"), `{"jsonrpc":"2.0","id":null,"error":{}}`}, ""},
 		"a large id comes back whole":       {[]string{ping("9007199254740993")}, result("9007199254740993") + "\n"},
