@@ -212,8 +212,26 @@ function M.status(buf)
   return table.concat(parts, ', ')
 end
 
+local group = api.nvim_create_augroup('hashline.review', {})
+-- The marks differ while a buffer is part of a diff.
+api.nvim_create_autocmd('OptionSet', {
+  group = group,
+  pattern = 'diff',
+  callback = function()
+    M.refresh_after_pause(api.nvim_get_current_buf())
+  end,
+})
+api.nvim_create_autocmd('WinClosed', {
+  group = group,
+  callback = function(event)
+    local win = tonumber(event.match) or 0
+    if api.nvim_win_is_valid(win) and vim.wo[win].diff then
+      M.refresh_after_pause(event.buf)
+    end
+  end,
+})
 api.nvim_create_autocmd('ModeChanged', {
-  group = api.nvim_create_augroup('hashline.review', {}),
+  group = group,
   pattern = 'i:n',
   callback = function()
     pause:start(PAUSE_MS, 0, refresh_typed_in)

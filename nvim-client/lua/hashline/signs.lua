@@ -79,7 +79,8 @@ end
 ---@param from integer
 ---@param to integer
 ---@param style hashline.HunkStyle
-local function mark_lines(buf, from, to, style)
+---@param inline boolean
+local function mark_lines(buf, from, to, style, inline)
   api.nvim_buf_set_extmark(buf, namespace, from, 0, {
     end_row = to - 1,
     sign_text = style.sign,
@@ -89,7 +90,7 @@ local function mark_lines(buf, from, to, style)
     priority = PRIORITY,
     strict = false,
   })
-  if config.options.review == 'inline' then
+  if inline then
     api.nvim_buf_set_extmark(buf, namespace, from, 0, {
       end_row = to,
       hl_group = style.line_group,
@@ -102,14 +103,15 @@ end
 
 ---@param buf integer
 ---@param hunk hashline.Hunk
+---@param inline boolean Whether to draw more than signs.
 ---@param labelled boolean
-local function draw_hunk(buf, hunk, labelled)
+local function draw_hunk(buf, hunk, inline, labelled)
   local is_conflict = hunk.kind == 'conflict'
   local style = is_conflict and CONFLICT or CHANGE
   local row = math.min(hunk.from, api.nvim_buf_line_count(buf) - 1)
   local ranges = is_conflict and hunk.from < hunk.to and { { hunk.from, hunk.to } } or hunk.lines
   for _, range in ipairs(ranges) do
-    mark_lines(buf, range[1], range[2], style)
+    mark_lines(buf, range[1], range[2], style, inline)
   end
   if #ranges == 0 then
     api.nvim_buf_set_extmark(buf, namespace, row, 0, {
@@ -125,7 +127,7 @@ local function draw_hunk(buf, hunk, labelled)
     local help = ' (:Hashline keep takes that, revert drops it)'
     table.insert(lines, 1, { { heading, style.sign_group }, { help, 'HashlineLabel' } })
     show_before(buf, hunk.to, lines)
-  elseif config.options.review == 'inline' then
+  elseif inline then
     if #hunk.removed > 0 then
       show_before(buf, hunk.from, virtual_lines(hunk.removed, style.other_group))
     end
@@ -174,11 +176,16 @@ function M.draw(buf, hunks)
   if config.options.review == 'off' then
     return
   end
+  -- A diff has colours of its own, and virtual lines would put its two sides out of line.
+  local in_diff = vim.iter(vim.fn.win_findbuf(buf)):any(function(win)
+    return vim.wo[win].diff
+  end)
+  local inline = config.options.review == 'inline' and not in_diff
   local last_label
   for _, hunk in ipairs(hunks) do
     -- A run of hunks with one author and reason says so once.
     local label = M.label(hunk)
-    draw_hunk(buf, hunk, label ~= last_label)
+    draw_hunk(buf, hunk, inline, label ~= last_label)
     last_label = label
   end
   if hunks[1] and hunks[1].from == 0 then

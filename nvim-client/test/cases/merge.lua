@@ -43,6 +43,64 @@ test('a write arrives unasked as one undo step, with a notice', function()
   equal({ 'a mine', 'b', 'c', 'd' }, editor:lines())
 end)
 
+test('a merge leaves a selection, a completion and the `.` command as they were', function()
+  local editor = kit.editing('a.txt', 'alpha\nalpine\n\n1\n')
+  local function write(text)
+    editor:write('a.txt', 'alpha\nalpine\n\n' .. text .. '\n')
+    editor:expect(text, 'return vim.fn.getline("$")')
+    editor:expect(true, 'return require("hashline.timestamp").is_unchanged(vim.fn.bufnr())')
+  end
+  editor:type('A!<Esc>0vl')
+  write('2')
+  editor:type('yj.')
+  editor:type('oal<C-n>')
+  write('3')
+  equal(1, editor:lua('return vim.fn.pumvisible()'))
+  editor:type('<C-n> <C-r>0<Esc>')
+  equal({ 'alpha!', 'alpine!', 'alpine al', '', '3' }, editor:lines())
+end)
+
+test('a file behind a link is merged into and saved, and the link stays', function()
+  local editor = kit.start()
+  editor:write('real.txt', TEXT)
+  editor:shell('ln -s real.txt a.txt')
+  editor:open('a.txt')
+  editor:agent_apply('real.txt', replace(editor:agent_read('real.txt')[2], 'agent'))
+  editor:type('A mine<Esc>')
+  editor:shell('sed s/d/theirs/ real.txt > draft && mv draft real.txt')
+  editor:expect_lines({ 'a mine', 'agent', 'c', 'theirs' })
+  editor:type(':silent write<CR>')
+  editor:expect_disk('real.txt', 'a mine\nagent\nc\ntheirs\n')
+  equal('real.txt', vim.uv.fs_readlink(editor.root .. '/a.txt'))
+end)
+
+test('a merge keeps line endings, a byte order mark and the encoding', function()
+  local editor = kit.start()
+  for i, shape in ipairs({
+    '%s\r\nb\r\n%s\r\n',
+    '%s\nb\r\n%s',
+    '\239\187\191%s\nb\n%s\n',
+    '%s\nb\n%s\233\n',
+  }) do
+    local name = i .. '.txt'
+    editor:open(name, shape:format('a', 'c'))
+    editor:type(':setlocal nofixendofline<CR>A mine<Esc>')
+    editor:write(name, shape:format('a', 'theirs'))
+    editor:expect('theirs', 'return vim.fn.getline("$"):sub(1, 6)')
+    editor:type(':silent write<CR>')
+    editor:expect_disk(name, shape:format('a mine', 'theirs'))
+  end
+end)
+
+test('a file that another plugin writes is not written twice', function()
+  local editor = typed()
+  editor:type(':let g:writes = 0 | autocmd BufWriteCmd *.txt let g:writes += 1<CR>')
+  editor:write('a.txt', 'a\nb\nc\ntheirs\n')
+  editor:expect_lines({ 'a mine', 'b', 'c', 'theirs' })
+  editor:lua('vim.cmd("doautocmd BufWritePre a.txt")')
+  equal({ 0, 'a\nb\nc\ntheirs\n' }, { editor:lua('return vim.g.writes'), editor:disk('a.txt') })
+end)
+
 test('no way of saving asks anything after a merge, and neither does :checktime', function()
   for _, keys in ipairs({
     ':write<CR>',
