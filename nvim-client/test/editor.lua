@@ -144,10 +144,16 @@ function Editor:keys(keys)
   self:request('nvim_input', keys)
 end
 
--- Types, and returns when Neovim has acted on the keys: it takes input before requests.
+-- Types, and returns when Neovim has acted on the keys: it takes input before requests, except
+-- while it waits for the server, as it does in a save.
 function Editor:type(keys)
   self:keys(keys)
-  self:lua('return')
+  self:expect(
+    false,
+    [[
+    local server = package.loaded['hashline.server']
+    return server ~= nil and server.is_awaited()]]
+  )
 end
 
 function Editor:write(name, bytes)

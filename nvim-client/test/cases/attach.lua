@@ -106,6 +106,19 @@ test('a bad server option is named with the allowed values, at the start and lat
   kit.in_step(editor)
 end)
 
+test("the server's `secrets` option is passed on, at the start and later", function()
+  local init = 'vim.g.hashline = { server = { secrets = { "*.txt" }, diagnostics = false } }'
+  local editor = kit.editing('a.md', 'a\n', { init = init })
+  editor:write('b.txt', 'b\n')
+  editor:type(':silent edit b.txt<CR>')
+  editor:call('read', { path = 'a.md' })
+  contains(editor:agent({ 'read', 'b.txt' }).stderr, 'E_SECRET')
+  editor:lua('require("hashline").setup({ server = { secrets = {} } })')
+  kit.eventually(0, function()
+    return editor:agent({ 'read', 'b.txt' }).code
+  end)
+end)
+
 test('one server takes files of two projects', function()
   local editor = kit.editing('a.txt', 'a\n')
   local first = server_id(editor)

@@ -121,6 +121,14 @@ test('the API reads a block, lists files, and patches many at once', function()
   equal({ '// wrap', 'package p\n\nvar _ = wrap\n' }, { editor:lines()[8], editor:disk('b.go') })
 end)
 
+test('the API looks up problems, in the workspace and in a buffer', function()
+  local editor = kit.editing('a.txt', 'one\ntwo\n')
+  editor:lua([[vim.diagnostic.set(vim.api.nvim_create_namespace('lint'), 0,
+    { { lnum = 1, col = 0, message = 'too short' } })]])
+  contains(editor:call('lookup', { what = 'problems' }).text, 'too short')
+  contains(editor:call('lookup', { what = 'problems', buf = 0 }).text, 'too short')
+end)
+
 test('the server is told where the person is, also from a terminal beside the file', function()
   local editor = kit.editing('a.txt', 'one\né two\n\nfour\n')
   for _, case in ipairs({

@@ -193,8 +193,8 @@ test("the tints follow the background, and leave the person's own alone", functi
   local editor =
     patched({ init = 'vim.o.background = "dark" vim.cmd("hi HashlineRemoved guibg=#123456")' })
   local colour = 'return vim.api.nvim_get_hl(0, { name = ... }).bg'
-  assert(editor:lua(colour, 'HashlineAdded') < 0x404040)
+  assert(editor:lua(colour, 'HashlineAdded') < 0x404040, 'not dark')
   editor:type(':set background=light<CR>')
-  assert(editor:lua(colour, 'HashlineAdded') > 0xb00000)
+  assert(editor:lua(colour, 'HashlineAdded') > 0xb00000, 'not light')
   equal(0x123456, editor:lua(colour, 'HashlineRemoved'))
 end)
