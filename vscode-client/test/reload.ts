@@ -1,5 +1,7 @@
 // The window goes away with unsaved work in it, and comes back.
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { it } from "node:test";
 import { eventually, numbered, type Workbench } from "./workbench";
 
@@ -9,22 +11,17 @@ const mine = nine.replace("line 2", "mine");
 export function reloadTests(vs: Workbench): void {
   /** Types into a new file, and waits until VS Code has backed that up. */
   const leaveUnsaved = async (name: string) => {
+    const folder = path.join(vs.dir, "user/User/Backups");
     const backups = () =>
-      vs.page.evaluate(async () => {
-        const result = <T>(request: IDBRequest<T>) =>
-          new Promise<T>((resolve) => (request.onsuccess = () => resolve(request.result)));
-        const store = "vscode-userdata-store";
-        const database = await result(indexedDB.open("vscode-web-db"));
-        const values = await result(database.transaction(store).objectStore(store).getAll());
-        database.close();
-        return values.map((value) => (value instanceof Uint8Array ? new TextDecoder().decode(value) : ""));
-      });
+      fs.readdirSync(folder, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map((entry) => fs.readFileSync(path.join(entry.parentPath, entry.name), "utf8"));
     await vs.configure({ "files.hotExit": "onExitAndWindowClose" });
     await vs.open(name, nine);
     await vs.retype(name, "line 2", "mine");
     await vs.anchors(name);
-    await eventually(async () =>
-      assert.ok((await backups()).some((text) => text.includes(name) && text.endsWith(mine))),
+    await eventually(() =>
+      assert.ok(backups().some((text) => text.includes(name) && text.endsWith(mine))),
     );
   };
 

@@ -44,7 +44,7 @@ export function savingTests(vs: Workbench): void {
   it("saves a Latin-1 file only if the editor has read it as that", async () => {
     const latin1 = (text: string) => Buffer.from(text, "latin1");
     await vs.open("misread.txt", latin1("one\ncafé\n"));
-    assert.match(await replaceFirst("misread.txt", "1"), /not UTF-8/);
+    assert.match(await replaceFirst("misread.txt", "1"), /did not save it/);
     assert.deepEqual(fs.readFileSync(vs.file("misread.txt")), latin1("one\ncafé\n"));
 
     await vs.configure({ "files.encoding": "iso88591" });

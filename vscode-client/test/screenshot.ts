@@ -43,8 +43,6 @@ async function main(out = "vscode.png", theme = "Default Dark Modern"): Promise<
         "hashline.flashChanges": false,
       },
     });
-    await vs.command("outline.removeView");
-    await vs.command("timeline.removeView");
     await vs.open("cache.go");
     const anchorsOf = async (path: string) => (await vs.api("read", { path, anchors: true })).anchors ?? [];
     const [code, readme] = [await anchorsOf("cache.go"), await anchorsOf("README.md")];
@@ -57,9 +55,10 @@ async function main(out = "vscode.png", theme = "Default Dark Modern"): Promise<
     await patch("README.md", readme[2], ["Get returns the error of load."], "Mention errors");
     await vs.statusItem().getByText("2 changes").waitFor();
     await vs.command("hashline.changes.focus");
+    await vs.page.locator(".pane .monaco-list-row", { hasText: "Mention errors" }).waitFor();
     await vs.command("workbench.action.focusActiveEditorGroup");
     await vs.lens("Keep").waitFor();
-    await vs.page.locator(".view-line .mtk5").first().waitFor();
+    await vs.page.locator(".view-line span span:not(.mtk1)", { hasText: "package" }).waitFor();
     await expectAnchors(vs, "cache.go");
     await vs.command("notifications.clearAll");
     await vs.page.screenshot({ path: out, caret: "initial", animations: "disabled" });

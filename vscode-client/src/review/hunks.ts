@@ -89,19 +89,22 @@ export class Hunks implements vscode.Disposable {
     );
   }
 
-  private async load(uri?: string): Promise<void> {
+  /** The server's present hunks in one file or in all, or undefined if it does not answer. */
+  async fetch(uri?: string): Promise<Hunk[] | undefined> {
     const answer = await this.server.request(Changes, uri ? { textDocument: { uri } } : {}).catch(() => undefined);
+    return answer?.changes.map((hunk) => ({ ...hunk, uri: uri ?? normalised(hunk.uri) }));
+  }
+
+  private async load(uri?: string): Promise<void> {
+    const hunks = await this.fetch(uri);
     // A busy server leaves the list as it was. One that is down could not act on it.
-    if (!answer && this.server.status.state === "running") return;
+    if (!hunks && this.server.status.state === "running") return;
     for (const file of uri ? [uri] : this.files.keys()) this.files.set(file, []);
-    const found = new Map<string, Hunk[]>();
-    for (const hunk of answer?.changes ?? []) {
-      const file = uri ?? normalised(hunk.uri);
-      const list = found.get(file) ?? [];
-      list.push({ ...hunk, uri: file });
-      found.set(file, list);
+    for (const hunk of hunks ?? []) {
+      const list = this.files.get(hunk.uri) ?? [];
+      list.push(hunk);
+      this.files.set(hunk.uri, list);
     }
-    for (const [file, list] of found) this.files.set(file, list);
   }
 
   dispose(): void {

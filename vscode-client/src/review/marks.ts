@@ -106,10 +106,9 @@ function diskVersion({ from, to, added }: Hunk): string[] {
 function registerLenses(hunks: Hunks): vscode.Disposable {
   return vscode.languages.registerCodeLensProvider(selector, {
     onDidChangeCodeLenses: hunks.onDidChange,
-    async provideCodeLenses(document, cancellation) {
-      // While it waits the editor keeps the old lenses, and moves them with the text. Every edit leads to a refresh.
-      if (!hunks.isCurrent(document)) await nextEvent(hunks.onDidChange, cancellation.onCancellationRequested);
-      return hunks.of(document.uri).flatMap((hunk) => lensesOf(document, hunk));
+    async provideCodeLenses(document) {
+      const own = hunks.isCurrent(document) ? hunks.of(document.uri) : await hunks.fetch(document.uri.toString());
+      return own?.flatMap((hunk) => lensesOf(document, hunk));
     },
   });
 }
@@ -130,15 +129,4 @@ function lensesOf(document: vscode.TextDocument, hunk: Hunk): vscode.CodeLens[] 
     lens("Revert", "hashline.revert", "Take this change back, and leave what you typed in it"),
     lens(`${extent(hunk)} · ${credit(hunk)}`, "hashline.showDiff", "Compare with the text before"),
   ];
-}
-
-function nextEvent(...events: vscode.Event<unknown>[]): Promise<void> {
-  return new Promise((resolve) => {
-    const listeners = events.map((event) =>
-      event(() => {
-        for (const listener of listeners) listener.dispose();
-        resolve();
-      }),
-    );
-  });
 }

@@ -24,7 +24,7 @@ export function showChangesView(hunks: Hunks): vscode.Disposable {
   let shown = false;
   const update = () => {
     const count = hunks.all().length;
-    view.description = count > 0 ? String(count) : undefined;
+    view.badge = { value: count, tooltip: counted(count, "pending change") };
     if (shown === count > 0) return;
     shown = count > 0;
     void vscode.commands.executeCommand("setContext", "hashline.hasChanges", shown);
