@@ -4,6 +4,7 @@ import { agentTests } from "./agents";
 import { commandTests } from "./commands";
 import { cursorTests } from "./cursors";
 import { guardTests } from "./guards";
+import { languageTests } from "./languages";
 import { lifecycleTests, untrustedTests } from "./lifecycle";
 import { mergeTests } from "./merge";
 import { overlayTests } from "./overlay";
@@ -32,6 +33,7 @@ describe("VS Code", { timeout: 2_400_000 }, () => {
   describe("under typing", () => raceTests(vs));
   describe("guards", () => guardTests(vs));
   describe("the server's life", () => lifecycleTests(vs));
+  describe("other language servers", () => languageTests(vs));
   describe("a new window", () => reloadTests(vs));
 });
 

@@ -13,16 +13,15 @@ export function reloadTests(vs: Workbench): void {
   const leaveUnsaved = async (name: string) => {
     const folder = path.join(vs.dir, "user/User/Backups");
     const backups = () =>
-      fs.readdirSync(folder, { recursive: true, withFileTypes: true })
+      fs
+        .readdirSync(folder, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
         .map((entry) => fs.readFileSync(path.join(entry.parentPath, entry.name), "utf8"));
     await vs.configure({ "files.hotExit": "onExitAndWindowClose" });
     await vs.open(name, nine);
     await vs.retype(name, "line 2", "mine");
     await vs.anchors(name);
-    await eventually(() =>
-      assert.ok(backups().some((text) => text.includes(name) && text.endsWith(mine))),
-    );
+    await eventually(() => assert.ok(backups().some((text) => text.includes(name) && text.endsWith(mine))));
   };
 
   it("merges a write that came during a reload into the restored work", async () => {
@@ -43,7 +42,10 @@ export function reloadTests(vs: Workbench): void {
       () => vs.page.close({ runBeforeUnload: false }),
       // The old extension host lives on, and must not answer for a window that has gone.
       async () => {
-        await eventually(() => vs.patch("exited.txt", [{ op: "replace", anchor, lines: ["nine"] }]));
+        const patch = () => vs.patch("exited.txt", [{ op: "replace", anchor, lines: ["nine"] }]);
+        await assert.rejects(patch(), /E_BUSY/);
+        // After a minute the server stops waiting for the window, and lets the patch go to the disk.
+        await eventually(patch, 180_000);
         assert.equal(vs.disk("exited.txt"), nine.replace("line 9", "nine"));
       },
     );
