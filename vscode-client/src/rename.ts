@@ -1,13 +1,19 @@
 // Gives a buffer the new name of its file. VS Code can do that only for a file that it moves itself, so the text
 // goes into a document of the new file, and the old one is closed.
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { editorsOf, findDocument, isActiveTab, isDirty, tabsOf } from "./documents";
 import { roundTrip } from "./presence";
 import type { RenameParams, RenameResult } from "./protocol";
 import { metadata } from "./push";
 
+/** Tabs change places for a moment, and a key would go to the wrong one. So a rename waits for a pause this long. */
+const pauseMs = 400;
+const longestWaitMs = 2000;
+
 export async function followRename({ uri, newUri }: RenameParams): Promise<RenameResult> {
   const refuse = (reason: string) => ({ renamed: false, reason });
+  await pauseInTyping();
   const old = findDocument(uri);
   if (!old) return refuse("the file is no longer open");
   const target = vscode.Uri.parse(newUri);
@@ -24,9 +30,7 @@ export async function followRename({ uri, newUri }: RenameParams): Promise<Renam
     await vscode.commands.executeCommand("vscode.open", target, options);
   }
 
-  if (isDirty(old)) {
-    if (!(await discardAfterCopy(old, renamed))) return refuse("the editor would not take the text");
-  }
+  if (isDirty(old) && !(await discardAfterCopy(old, renamed))) return refuse("the editor would not take the text");
   await vscode.window.tabGroups.close(tabsOf(old.uri), true);
   for (const { viewColumn, selections } of shown) {
     const editor = await vscode.window.showTextDocument(renamed, { viewColumn, preserveFocus: true });
@@ -38,6 +42,16 @@ export async function followRename({ uri, newUri }: RenameParams): Promise<Renam
   }
   await roundTrip();
   return { renamed: true };
+}
+
+async function pauseInTyping(): Promise<void> {
+  const giveUp = Date.now() + longestWaitMs;
+  const version = () => vscode.window.activeTextEditor?.document.version;
+  let before;
+  do {
+    before = version();
+    await setTimeout(pauseMs);
+  } while (version() !== before && Date.now() < giveUp);
 }
 
 /** The old document is given up only once the new one has its text. */

@@ -41,6 +41,24 @@ export function mergeTests(vs: Workbench): void {
     assert.ok(fs.statSync(vs.file("last-moment.txt")).mtimeMs > 0);
   });
 
+  it("does not touch the file before a save that has nothing to merge", async () => {
+    await vs.open("ordinary.txt", nine);
+    await vs.retype("ordinary.txt", "line 2", "mine");
+    const { mtimeMs } = fs.statSync(vs.file("ordinary.txt"));
+    // Listeners run in turn, so this one sees the file as the extension has left it.
+    const beforeWrite = await vs.run(async (code) => {
+      let modified = NaN;
+      const listener = code.workspace.onWillSaveTextDocument((event) => {
+        event.waitUntil(code.workspace.fs.stat(event.document.uri).then(({ mtime }) => void (modified = mtime)));
+      });
+      await code.commands.executeCommand("workbench.action.files.save");
+      listener.dispose();
+      return modified;
+    });
+    assert.ok(Math.abs(beforeWrite - mtimeMs) <= 1, `${beforeWrite} is not ${mtimeMs}`);
+    await vs.expectSaved("ordinary.txt", mine);
+  });
+
   it("keeps CRLF, a BOM and another encoding through a merge", async () => {
     const crlf = (text: string) => "\ufeff" + text.replaceAll("\n", "\r\n");
     await vs.open("merge-crlf.txt", crlf(nine));

@@ -24,6 +24,27 @@ export function reloadTests(vs: Workbench): void {
     await eventually(() => assert.ok(backups().some((text) => text.includes(name) && text.endsWith(mine))));
   };
 
+  it("sends agents to the disk while the window does not answer, and takes them back afterwards", async () => {
+    await vs.open("frozen-clean.txt", nine);
+    await leaveUnsaved("frozen.txt");
+    const append = JSON.stringify([{ op: "insert_after", anchor: "EOF", lines: ["more"] }]);
+    // The extension host and its server go on running, as they do when a remote window has gone.
+    const devtools = await vs.page.context().newCDPSession(vs.page);
+    await devtools.send("Debugger.enable");
+    const paused = new Promise((resolve) => devtools.once("Debugger.paused", resolve));
+    await devtools.send("Debugger.pause");
+    await paused;
+    try {
+      assert.match((await vs.cli(["apply", "frozen-clean.txt"], append)).output, /on disk/);
+      assert.match((await vs.cli(["apply", "frozen.txt"], append)).output, /^E_BUSY/);
+    } finally {
+      await devtools.send("Debugger.resume");
+      await devtools.detach();
+    }
+    await eventually(async () => assert.match((await vs.cli(["read", "frozen.txt"])).output, /\|mine/));
+    await vs.expectText("frozen-clean.txt", nine + "more\n");
+  });
+
   it("merges a write that came during a reload into the restored work", async () => {
     await leaveUnsaved("reloaded.txt");
     await vs.reopen(
@@ -40,10 +61,9 @@ export function reloadTests(vs: Workbench): void {
     const [anchor] = (await vs.anchors("exited.txt")).slice(-1);
     await vs.reopen(
       () => vs.page.close({ runBeforeUnload: false }),
-      // The old extension host lives on, and must not answer for a window that has gone.
       async () => {
         const patch = () => vs.patch("exited.txt", [{ op: "replace", anchor, lines: ["nine"] }]);
-        await assert.rejects(patch(), /E_BUSY/);
+        await eventually(() => assert.rejects(patch(), /E_BUSY/));
         // After a minute the server stops waiting for the window, and lets the patch go to the disk.
         await eventually(patch, 180_000);
         assert.equal(vs.disk("exited.txt"), nine.replace("line 9", "nine"));
