@@ -75,6 +75,7 @@ func TestUndoTakesBackAWholePatchOnce(t *testing.T) {
 	same(t, p.cli("files"), "a.txt [open, unsaved]\npicture.bin\nrun.sh\n3 files.\n")
 	same(t, a.use("edit", object{"undo": true}).Code, "E_NO_SUCH_HUNK")
 	same(t, len(p.changes()), 1)
+	lands(t, a.edit("new/b.txt", []object{{"op": "write", "lines": []string{"again"}}}))
 }
 
 func TestACommitKeepsWhatItHolds(t *testing.T) {

@@ -29,22 +29,22 @@ type Lease[Extra any] struct {
 
 // Acquire waits for a file's lease. It calls yield before it waits.
 func (s *Store[Extra]) Acquire(ctx context.Context, key, path string, yield func()) (*Lease[Extra], error) {
-	l := &Lease[Extra]{store: s, file: s.use(key, path)}
+	f := s.use(key, path)
 	select {
-	case l.file.lock <- struct{}{}:
-		return l, nil
+	case f.lock <- struct{}{}:
+		return s.begin(f), nil
 	default:
 	}
 	yield()
 	err := ErrBusy
 	select {
-	case l.file.lock <- struct{}{}:
-		return l, nil
+	case f.lock <- struct{}{}:
+		return s.begin(f), nil
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-time.After(3 * s.patience):
 	}
-	s.leave(l.file)
+	s.leave(f)
 	return nil, err
 }
 
@@ -199,8 +199,9 @@ func (l *Lease[Extra]) flushLater() {
 	// A microsecond for each thing to write keeps the writing to a few per cent of the time.
 	const leastDelay = 20 * time.Millisecond
 	f.flush = time.AfterFunc(leastDelay+time.Duration(f.doc.Len()+f.names())*time.Microsecond, func() {
-		later := &Lease[Extra]{store: s, file: s.use(f.key, f.path)}
-		later.file.lock <- struct{}{}
+		f := s.use(f.key, f.path)
+		f.lock <- struct{}{}
+		later := s.begin(f)
 		defer later.Release()
 		later.flushCache()
 	})

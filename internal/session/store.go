@@ -44,6 +44,8 @@ type file[Extra any] struct {
 	// Guarded by the store's mutex.
 	users, weight int
 	latest        *document.Document // for a document that is opened while the file is leased
+	// due is what a document that has been closed has left for whoever has the lease next.
+	due []func(*Lease[Extra])
 
 	// Guarded by the lock.
 	history
@@ -108,7 +110,7 @@ func (s *Store[Extra]) Open(key, path, text string, dialect document.Dialect) *d
 	case f.lock <- struct{}{}:
 		now, cancel := context.WithCancel(context.Background())
 		cancel()
-		l := &Lease[Extra]{store: s, file: s.use(key, path)}
+		l := s.begin(s.use(key, path))
 		defer l.Release()
 		return l.adopt(now, text, dialect)
 	default:
@@ -122,23 +124,38 @@ func (s *Store[Extra]) Open(key, path, text string, dialect document.Dialect) *d
 	return latest.Follow(text, dialect)
 }
 
-// Close hands a file back to the disk, with its document's last text. In the background it calls last with the lease,
-// brings the cache up to date, and calls done.
+// begin makes the lease of a file whose lock the caller has just taken.
+func (s *Store[Extra]) begin(f *file[Extra]) *Lease[Extra] {
+	l := &Lease[Extra]{store: s, file: f}
+	s.mu.Lock()
+	due := f.due
+	f.due = nil
+	s.mu.Unlock()
+	for _, do := range due {
+		do(l)
+	}
+	return l
+}
+
+// Close hands a file back to the disk, with its document's last text. It has last called with the lease, before any
+// later request gets that. In the background it brings the cache up to date, and calls done.
 func (s *Store[Extra]) Close(key, path string, doc *document.Document, last func(*Lease[Extra]), done func()) {
 	f := s.use(key, path)
 	s.mu.Lock()
 	f.latest = doc
 	f.users-- // This stands for the use that Open began.
-	s.mu.Unlock()
-	s.background.Go(func() {
-		defer done()
-		f.lock <- struct{}{}
-		l := &Lease[Extra]{store: s, file: f}
-		defer l.Release()
+	f.due = append(f.due, func(l *Lease[Extra]) {
 		if f.doc == nil || f.doc.SharesHistory(doc) && !f.onDisk {
 			f.setDocument(doc)
 		}
 		last(l)
+	})
+	s.mu.Unlock()
+	s.background.Go(func() {
+		defer done()
+		f.lock <- struct{}{}
+		l := s.begin(f)
+		defer l.Release()
 		l.flushCache()
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"hashline-ls/edits"
 	"hashline-ls/internal/api"
+	"hashline-ls/internal/feedback"
 	"hashline-ls/internal/journal"
 	"hashline-ls/internal/merge"
 	"hashline-ls/internal/peers"
@@ -40,7 +41,7 @@ func (w *Workspace) decide(ctx context.Context, caller Caller, method string, pa
 		if err != nil {
 			return nil, err
 		}
-		result, err := r.carryOut(method, chosen, &api.DecideParams{Reason: oneLine(params.Reason)})
+		result, err := r.carryOut(method, chosen, &api.DecideParams{Reason: feedback.OneLine(params.Reason)})
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -218,6 +219,8 @@ func (r *request) lookUpProblems(t target) (*api.LookupResult, error) {
 	case shown < len(found):
 		result.Note += fmt.Sprintf(" The first %d are shown; name a file or a folder for the others.", shown)
 	case len(found) > 0:
+	case keys == nil && !slices.ContainsFunc(slices.Collect(maps.Values(s.files)), func(f feedback.File) bool { return f.Checked }):
+		result.Note = "Not checked: no language server has reported on any file. Name a file to have it checked, or run the project's build."
 	case keys == nil:
 		result.Note = "The editor knows of no problems. Its servers may look only at open files; name a file to have it checked."
 	case len(s.watched) == 0:

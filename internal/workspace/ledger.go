@@ -15,6 +15,7 @@ import (
 
 	"hashline-ls/document"
 	"hashline-ls/internal/api"
+	"hashline-ls/internal/feedback"
 	"hashline-ls/internal/git"
 	"hashline-ls/internal/journal"
 	"hashline-ls/internal/merge"
@@ -234,7 +235,7 @@ func (w *Workspace) record(t target, l *lease, source api.Source, edit review.Ed
 
 // recordPatch has each step of a patch recorded when it lands.
 func (r *request) recordPatch(t *transaction, why string) {
-	origin := review.Origin{Kind: review.Patch, Author: oneLine(cmp.Or(r.caller.Author, "an agent")), Session: r.caller.Session, Why: why, Patch: review.NewPatchID()}
+	origin := review.Origin{Kind: review.Patch, Author: feedback.OneLine(cmp.Or(r.caller.Author, "an agent")), Session: r.caller.Session, Why: why, Patch: review.NewPatchID()}
 	last := journal.Patch{ID: origin.Patch}
 	noteLast := sync.OnceFunc(func() {
 		r.reviews.ownHunks.CompareAndSwap(false, !r.lasting)

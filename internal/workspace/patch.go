@@ -9,6 +9,7 @@ import (
 
 	"hashline-ls/edits"
 	"hashline-ls/internal/api"
+	"hashline-ls/internal/feedback"
 )
 
 // maxFiles is the most files that one patch may touch. Each holds a lock, and so a file descriptor.
@@ -64,7 +65,7 @@ func onlyCopiesOut(ops []edits.Op) bool {
 
 // parse turns any form of a patch into its parts, and checks that the caller may make it.
 func (r *request) parse(params *api.ApplyParams) (*patch, error) {
-	p := &patch{why: reading, dryRun: bool(params.DryRun), reason: oneLine(params.Why)}
+	p := &patch{why: reading, dryRun: bool(params.DryRun), reason: feedback.OneLine(params.Why)}
 	if params.Push && !params.DryRun {
 		p.why, p.save = writing, bool(params.Save)
 	}
@@ -83,13 +84,6 @@ func (r *request) parse(params *api.ApplyParams) (*patch, error) {
 		}
 	}
 	return p, r.checkAllowed(p)
-}
-
-// oneLine returns the start of a text, on one line.
-func oneLine(text string) string {
-	const longest = 300
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	return string(runes[:min(len(runes), longest)])
 }
 
 // normalize checks that a request has its ops in one form, and returns those that are JSON.

@@ -139,6 +139,7 @@ func (v *reversal) stepFor(file *reviewed, plan *review.Revert, handles []handle
 		}
 	}
 	s.change = edits.NewChange(reader, hunks, finalNewline)
+	s.change.Deletes = plan.Delete
 	s.then = func(_ *lease, after *document.Document) {
 		if plan.Delete {
 			after = nil

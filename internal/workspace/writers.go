@@ -14,6 +14,7 @@ import (
 
 	"hashline-ls/document"
 	"hashline-ls/internal/api"
+	"hashline-ls/internal/feedback"
 	"hashline-ls/internal/journal"
 	"hashline-ls/internal/merge"
 	"hashline-ls/internal/peers"
@@ -114,7 +115,7 @@ func (w *Workspace) WillWrite(ctx context.Context, caller Caller, paths []string
 		return err
 	}
 	w.state.Prune(writersFolder, maxWriters, 1<<20, writerTime)
-	author := oneLine(cmp.Or(r.caller.Author, "an agent"))
+	author := feedback.OneLine(cmp.Or(r.caller.Author, "an agent"))
 	note, _ := json.Marshal(writer{Author: author, Session: r.caller.Session})
 	for _, t := range r.written(paths) {
 		err = errors.Join(err, os.WriteFile(filepath.Join(folder, state.NameOf(t.path)), note, 0o600))
