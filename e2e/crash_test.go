@@ -138,9 +138,10 @@ func (w *crashWorld) patch() {
 		time.Sleep(time.Duration(w.rng.IntN(12_000)) * time.Microsecond)
 		w.tally["kills"]++
 	}
-	if victim == 0 {
+	switch victim {
+	case 0:
 		_ = agent.Process.Kill()
-	} else if victim == 1 {
+	case 1:
 		w.restart()
 	}
 	err := agent.Wait()

@@ -145,8 +145,10 @@ func TestTwoEditorsRecordAWriteOnceAndASaveNever(t *testing.T) {
 	first, second := p.mergingEditor().openFile(path), p.mergingEditor().openFile(path)
 	theirs := with(five, "five", "5")
 	p.write("a.txt", theirs)
-	first.shows(theirs)
-	second.shows(theirs)
+	for _, b := range []*buffer{first, second} {
+		b.shows(theirs)
+		b.request("read", nil) // The write has then been recorded.
+	}
 	first.retype("two", "mine")
 	same(t, first.save(), true)
 	second.shows(with(theirs, "two", "mine"))

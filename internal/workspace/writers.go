@@ -59,16 +59,13 @@ func (w *Workspace) noteOwnWrite(path string) {
 // recordsWrites reports whether this editor is the one to record a write to a file. Editors share the journal, so it is
 // one of them: the one that has just written, which knows its own write from another program's, or else the first.
 func (w *Workspace) recordsWrites(path string, written time.Time) bool {
-	fellows, self := w.fellows(path), w.self.Peer().String()
-	if len(fellows) == 0 {
-		return true
-	}
-	name := w.state.Join(writersFolder, state.NameOf("editor "+path))
-	if info, err := os.Stat(name); err == nil && written.Sub(info.ModTime()) < ownWriteTime {
+	self, name := w.self.Peer().String(), w.state.Join(writersFolder, state.NameOf("editor "+path))
+	if info, err := os.Stat(name); err == nil && !written.Before(info.ModTime()) && written.Sub(info.ModTime()) < ownWriteTime {
 		author, _ := os.ReadFile(name)
 		return string(author) == self
 	}
-	return self < fellows[0].String()
+	fellows := w.fellows(path)
+	return len(fellows) == 0 || self < fellows[0].String()
 }
 
 // writerOf returns who is writing a file just now.
