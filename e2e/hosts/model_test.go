@@ -70,8 +70,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var call toolCall
-	// A request that names no tool is a side task, such as finding a title for the conversation.
-	if strings.Contains(string(body), "hashline") {
+	// A request with neither our tools nor our instructions is a side task, such as finding a title for the conversation.
+	if strings.Contains(string(body), "Each row is an anchor") || strings.Contains(string(body), "may be typing in them") {
 		var history []object
 		_ = json.Unmarshal(request[apis[which].historyField], &history)
 		var news []string
