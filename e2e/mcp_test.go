@@ -244,6 +244,7 @@ func TestEveryAdvertisedFieldIsKnown(t *testing.T) {
 	}
 }
 
+//nolint:staticcheck // MCP has deprecated roots, but hosts still name their folders by them.
 func TestTheClientsFoldersAreTheWorkspace(t *testing.T) {
 	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
 		t.Run(revision, func(t *testing.T) {

@@ -24,6 +24,9 @@ const instructions = "The user may have files open with unsaved work, and may be
 // sample is the file in the descriptions' example.
 const sample = "func area(r float64) float64 {\n\treturn 3 * r * r\n}\n"
 
+const rangeEnd = `The range's last line, or "block" for the end of the function, statement or section that starts on anchor. ` +
+	"To take its comment or decorators along, anchor on their first line. Without end, one line."
+
 // Tool describes a tool to a client.
 type Tool struct {
 	Name        string         `json:"name"`
@@ -119,10 +122,10 @@ func editTool(settings *config.Settings) Tool {
 	kinds := []string{"replace", "delete", "insert_before", "insert_after", "move", "copy", "indent", "write", "rename_file", "delete_file", "rename_symbol"}
 	op := schema{
 		"anchor":  field("string", "The line, or the first of a range."),
-		"end":     field("string", `The range's last line, or "block" for the end of the function, statement or section that starts on anchor. Without it, one line.`),
+		"end":     field("string", rangeEnd),
 		"lines":   schema{"type": "array", "items": schema{"type": "string"}, "description": "Only the new lines, with their indentation, without anchors."},
 		"to":      field("string", "The line to put them after, or BOF or EOF."),
-		"toPath":  field("string", "The other file, or the new name."),
+		"toPath":  field("string", "The other file, which is created if it is missing; or the new name."),
 		"by":      field("integer", "Levels; negative goes back."),
 		"oldText": schema{"type": "string"},
 		"newText": schema{"type": "string"},
