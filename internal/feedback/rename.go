@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 
 	"hashline-ls/document"
 )
@@ -19,7 +20,8 @@ type Edit struct {
 var ErrStale = errors.New("the edits do not fit the file's text")
 
 // RenameHunks turns the edits of a rename in one file into hunks of whole lines, and says whether the text then ends in a newline.
-// Each edit that writes the new name must replace the old one, which catches a server that has not seen the present text.
+// Each edit that writes the new name must replace the old one, and no other word may be replaced. That catches a server
+// which has not seen the present text.
 func RenameHunks(doc *document.Document, edits []Edit, encoding document.Encoding, oldName, newName string) ([]document.Hunk, bool, error) {
 	edits = slices.Clone(edits)
 	slices.SortStableFunc(edits, func(a, b Edit) int {
@@ -41,6 +43,10 @@ func RenameHunks(doc *document.Document, edits []Edit, encoding document.Encodin
 		if err != nil {
 			return nil, false, err
 		}
+		replaces := slices.ContainsFunc(edits[:count], func(e Edit) bool { return e.Start != e.End })
+		if replaces && !slices.Equal(otherWords(old.text, oldName, newName), otherWords(text, oldName, newName)) {
+			return nil, false, ErrStale
+		}
 		if last >= doc.Len()-1 {
 			finalNewline = strings.HasSuffix(text, "\n")
 		}
@@ -48,6 +54,15 @@ func RenameHunks(doc *document.Document, edits []Edit, encoding document.Encodin
 		edits = edits[count:]
 	}
 	return hunks, finalNewline, nil
+}
+
+// otherWords returns the words of a text that a rename has no business with. It may add or drop the "as" of an import.
+func otherWords(text, oldName, newName string) []string {
+	words := func(text string) []string {
+		return strings.FieldsFunc(text, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	}
+	own := words(oldName + " " + newName + " as")
+	return slices.DeleteFunc(words(text), func(word string) bool { return slices.Contains(own, word) })
 }
 
 // passage is some lines of a document, with a line feed for each ending.

@@ -17,6 +17,7 @@ import (
 	"hashline-ls/internal/api"
 	"hashline-ls/internal/disk"
 	"hashline-ls/internal/feedback"
+	"hashline-ls/internal/grep"
 )
 
 const renameAdvice = `Search for the name with grep, and use replace_text with "all" and "word".`
@@ -29,6 +30,8 @@ type symbolRename struct {
 	op    edits.Op
 	// reminded holds the files that the servers have been told to read again.
 	reminded []string
+	// announced says that the servers have been shown the files that were written behind their backs.
+	announced bool
 }
 
 // renameSymbol answers a patch that has a rename_symbol op. The editor's own server makes the whole patch, closed files too,
@@ -49,6 +52,9 @@ func (r *request) renameSymbol(p *patch, params *api.ApplyParams) (*api.ApplyRes
 func (s *symbolRename) attempt() (*api.ApplyResult, error) {
 	question, doc, err := s.locateName(s.from, s.op.Anchor, s.op.OldText)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.announceWritten(); err != nil {
 		return nil, err
 	}
 	question.What, question.NewName = api.WhatRename, s.op.NewText
@@ -97,6 +103,45 @@ func (s *symbolRename) attempt() (*api.ApplyResult, error) {
 	return s.conclude(s.patch, t)
 }
 
+// maxAnnounced is how many files are shown to the servers ahead of a rename.
+const maxAnnounced = 200
+
+// announceWritten shows the servers the closed files that hold the name, and have been written since the editor started.
+// A server that does not watch the disk would leave their new uses of the name as they are.
+func (s *symbolRename) announceWritten() error {
+	search, err := grep.Compile(grep.Query{Pattern: s.op.OldText, Literal: true})
+	if s.announced || err != nil {
+		return nil // The server will say what is wrong with such a name.
+	}
+	s.announced = true
+	scopes, err := s.scopes("", nil)
+	if err != nil {
+		return err
+	}
+	var written []string
+	for _, scope := range scopes {
+		scope.Open = nil
+		for path := range search.Matching(s.ctx, scope) {
+			if len(written) < maxAnnounced && s.buffers.ByKey(path) == nil && disk.StampOf(path).Modified().After(s.started) {
+				written = append(written, path)
+			}
+		}
+	}
+	if len(written) == 0 {
+		return nil
+	}
+	return s.show(written)
+}
+
+// show has the servers read some files again.
+func (s *symbolRename) show(keys []string) error {
+	s.noteShown(keys, nil)
+	if _, err := s.survey(keys, true, time.Now().Add(s.patience)); err != nil {
+		return s.refuseUnanswered(err)
+	}
+	return nil
+}
+
 // unchangedSince reports whether a file still has the text that it had when the language server was asked.
 // text is that text if it is known. Otherwise the file was closed then.
 func unchangedSince(h handle, text *document.Document, asked time.Time) bool {
@@ -118,9 +163,8 @@ func (s *symbolRename) remind(stale []string) error {
 		return edits.Refuse(api.CannotRename, "The language server's edits do not fit the text of %s. %s", s.label(target{key: stale[0], path: stale[0]}), renameAdvice)
 	}
 	s.reminded = append(s.reminded, stale...)
-	s.noteShown(stale, nil)
-	if _, err := s.survey(stale, true, time.Now().Add(s.patience)); err != nil {
-		return s.refuseUnanswered(err)
+	if err := s.show(stale); err != nil {
+		return err
 	}
 	return errAgain
 }

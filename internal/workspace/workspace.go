@@ -55,6 +55,7 @@ type Workspace struct {
 	client       Client
 	log          *zap.Logger
 	patience     time.Duration
+	started      time.Time
 
 	settings atomic.Pointer[config.Settings]
 	roots    atomic.Pointer[[]string]
@@ -78,7 +79,7 @@ type Workspace struct {
 // New returns a workspace with no open documents. Agents can attach to an editor's once Configure has been called.
 func New(c Config) *Workspace {
 	w := &Workspace{
-		dir: c.Dir, version: c.Version, state: c.State, editor: c.Editor, client: c.Client,
+		dir: c.Dir, version: c.Version, state: c.State, editor: c.Editor, client: c.Client, started: time.Now(),
 		log: cmp.Or(c.Log, zap.NewNop()), patience: cmp.Or(c.Patience, 5*time.Second), directory: peers.NewDirectory(c.State),
 	}
 	idleBytes := idleBytesInEditor

@@ -259,3 +259,16 @@ test('a suspended editor does not stop a patch to a closed file', function()
   lacks(unchecked, 'Not checked')
   equal({ 'BAD\none\n', 'BAD\none\n' }, { editor:disk('b.txt'), editor:disk('c.txt') })
 end)
+
+test('gopls renames uses that were written behind its back', function()
+  local editor = with_gopls('one.go', {
+    ['greet.go'] = GREET:gsub('var old.*', ''),
+    ['one.go'] = ONE .. 'func f() { _ = len(1) }\n',
+  })
+  editor:type('Gdd')
+  editor:expect(0, 'return #vim.diagnostic.get()')
+  editor:write('two.go', TWO .. 'var three = Greet("3")\n')
+  editor:write('four.go', 'package p\n\nvar four = Greet("4")\n')
+  patch(editor, 'one.go', rename(editor:agent_read('one.go')[4], 'Greet', 'Welcome'))
+  equal(nil, (editor:disk('two.go') .. editor:disk('four.go')):find('Greet'))
+end)
