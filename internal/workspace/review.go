@@ -60,6 +60,19 @@ func (r *request) review(h handle) (*reviewed, error) {
 	return file, refuseJournal(err)
 }
 
+// openReviewed opens a file with its ledger. It must be released.
+func (r *request) openReviewed(t target) (*reviewed, error) {
+	h, err := r.open(t, searching)
+	if err != nil {
+		return nil, err
+	}
+	file, err := r.review(h)
+	if err != nil {
+		h.release()
+	}
+	return file, err
+}
+
 func refuseJournal(err error) error {
 	if err == nil {
 		return nil
@@ -155,21 +168,17 @@ func (r *request) eachPending(targets []target, visit func(target, []api.Change)
 
 // pending lists the hunks and conflicts of a file that no other editor holds.
 func (r *request) pending(t target, commits *git.Reader) (*api.ChangesResult, error) {
-	h, err := r.open(t, searching)
+	file, err := r.openReviewed(t)
 	if err != nil {
 		return nil, err
 	}
-	defer h.release()
-	file, err := r.review(h)
-	if err != nil {
-		return nil, err
-	}
+	defer file.release()
 	r.dropCommitted(file, commits)
 	name := r.label(t)
-	changes := append(file.ledger.Pending(name, file.doc), h.conflictChanges()...)
+	changes := append(file.ledger.Pending(name, file.doc), file.conflictChanges()...)
 	slices.SortStableFunc(changes, func(a, b review.Change) int { return a.From - b.From })
 	result := &api.ChangesResult{Changes: make([]api.Change, len(changes))}
-	address, version := string(uri.File(t.path)), h.snapshot().version
+	address, version := string(uri.File(t.path)), file.snapshot().version
 	if b := r.buffers.ByKey(t.key); b != nil && !r.forwarded {
 		address = b.URI
 	} else {
@@ -235,15 +244,11 @@ func (w *Workspace) Original(ctx context.Context, caller Caller, params *api.Fil
 			return nil, err
 		}
 		return route(r, []target{t}, searching, api.MethodOriginal, *params, func() (*api.OriginalResult, error) {
-			h, err := r.open(t, searching)
+			file, err := r.openReviewed(t)
 			if err != nil {
 				return nil, err
 			}
-			defer h.release()
-			file, err := r.review(h)
-			if err != nil {
-				return nil, err
-			}
+			defer file.release()
 			return &api.OriginalResult{Text: file.ledger.Original(file.doc)}, nil
 		})
 	})
