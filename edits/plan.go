@@ -146,8 +146,9 @@ type planner struct {
 	sound  []soundName
 	issued []ticket
 
-	byTag  map[anchors.Tag][]int // filled when an anchor lacks its number
-	joined *joinedText           // filled when replace_text searches the whole file
+	byRange map[[3]string]*Op     // by kind, anchor and end; filled for a move or an indent
+	byTag   map[anchors.Tag][]int // filled when an anchor lacks its number
+	joined  *joinedText           // filled when replace_text searches the whole file
 }
 
 // soundName is an anchor of an op that named a line without fault.
@@ -271,6 +272,9 @@ func (p *planner) overlap(c, earlier claim) {
 	switch {
 	case c.op == earlier.op:
 		p.fault(Overlap, "", `"to" lies inside the lines that are moved.`)
+	case c.From < c.To && (p.Ops[c.op].Kind == Indent || p.Ops[earlier.op].Kind == Indent):
+		p.fault(Overlap, "", "it claims line %d, and so does %s.", c.From+1, other).
+			step = "Send the indent in a patch of its own. It can go with a move that has the very same anchor and end."
 	case c.From == c.To:
 		p.fault(Overlap, "", "it inserts inside the range of %s.", other)
 	default:

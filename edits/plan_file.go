@@ -13,7 +13,7 @@ func (p *planner) write(op *Op) {
 	texts := op.Lines
 	p.finalNewline = p.finalNewline || all.len() == 0
 	if op.Content != nil {
-		p.finalNewline = strings.HasSuffix(*op.Content, "\n")
+		p.finalNewline = strings.HasSuffix(*op.Content, "\n") || len(p.Ops) > p.ownOps
 		if content := strings.TrimPrefix(*op.Content, "\ufeff"); content != "" {
 			texts = splitLines(content)
 		}
@@ -95,10 +95,13 @@ func (p *planner) checkStillWanted() {
 	if !p.Missing || !p.Memory.exists {
 		return
 	}
-	key := newHasher("create").ops(p.Ops...).sum()
-	if p.known.redeem(ticket{key: key}) > p.Memory.lastSeen() {
+	same, corrected := newHasher("create").ops(p.Ops...).sum(), newHasher("create").texts("corrected").sum()
+	if max(p.known.redeem(ticket{key: same}), p.known.redeem(ticket{key: corrected})) > p.Memory.lastSeen() {
 		return
 	}
-	p.expect(key)
+	p.expect(same)
+	if p.faulty() {
+		p.expect(corrected) // the retry has to differ
+	}
 	p.fault(FileNotFound, "", "%s is gone: it has been moved or deleted since this session saw it.", p.Path)
 }

@@ -57,8 +57,13 @@ func (p *planner) transfer(op *Op, destination *planner) {
 	if ok && op.Kind == Copy && !p.afford(p.bytesIn(r.span)/bytesPerPiece) {
 		return
 	}
+	lines := linesIn(p.Doc, r.span)
+	indent := p.partner(op, Move, Indent)
+	if ok && indent != nil {
+		lines, ok = p.shifted(r.span, indent.By)
+	}
 	if destination != p {
-		destination.receive(p, r.span)
+		destination.receive(p, r.from, lines)
 		if ok && op.Kind == Move {
 			p.claim(r.span, nil, moved, r.shownAt)
 		}
@@ -68,8 +73,10 @@ func (p *planner) transfer(op *Op, destination *planner) {
 	if !ok || !gapOK {
 		return
 	}
-	lines := linesIn(p.Doc, r.span)
 	switch {
+	case indent != nil:
+		p.claim(r.span, nil, moved, r.shownAt)
+		p.claim(at.span(), lines, derived, at.shownAt).edge = at.edge
 	case op.Kind == Copy:
 		p.claim(at.span(), p.newLines(textsOf(lines)), derived, at.shownAt).edge = at.edge
 	case at.line == r.from || at.line == r.to:
@@ -80,27 +87,27 @@ func (p *planner) transfer(op *Op, destination *planner) {
 	}
 }
 
-// receive inserts lines of another file, for the op that its planner is checking. The span is empty if that op is at fault.
-func (p *planner) receive(sender *planner, s span) {
+// receive inserts lines of another file, for the op that its planner is checking. They start on the given line there,
+// and there are none if that op is at fault.
+func (p *planner) receive(sender *planner, from int, lines []document.Line) {
 	sent := &sender.Ops[sender.op]
 	p.op = len(p.Ops)
 	p.Ops = append(p.Ops, Op{Kind: InsertAfter, Anchor: sent.To, origin: &origin{sender.Path, sender.op}})
 	p.digest = newHasher("receive").numbers(p.digest).texts(sender.Path).ops(*sent).sum()
-	if slices.ContainsFunc(p.Ops[:p.ownOps], func(op Op) bool { return op.Kind == Write || op.Kind == DeleteFile }) {
-		p.fault(InvalidPatch, "", "lines cannot go to a file that the same patch writes or deletes.")
+	if slices.ContainsFunc(p.Ops[:p.ownOps], func(op Op) bool { return op.Kind == Write && p.Doc.Len() > 0 || op.Kind == DeleteFile }) {
+		p.fault(InvalidPatch, "", "lines cannot go to a file that the same patch overwrites or deletes.")
 		return
 	}
 	p.known.prove(p.retried(&p.Ops[p.op]))
 	at, ok := p.resolveGap(sent.To, true)
-	if !ok || s.len() == 0 {
+	if !ok || len(lines) == 0 {
 		return
 	}
-	lines := linesIn(sender.Doc, s)
 	for i, line := range lines {
 		// A new file on disk has no encoding yet, and two files in legacy encodings are taken to share one.
 		fits := p.ASCIIOnly && sender.ASCIIOnly || p.Missing || !p.ASCIIOnly && utf8.ValidString(line.Text)
 		if !fits && !isASCII(line.Text) {
-			p.fault(InvalidPatch, "", "line %d of %s has text beyond ASCII, and %s is in another encoding.", s.from+i+1, sender.Path, p.Path)
+			p.fault(InvalidPatch, "", "line %d of %s has text beyond ASCII, and %s is in another encoding.", from+i+1, sender.Path, p.Path)
 			return
 		}
 	}
@@ -109,7 +116,7 @@ func (p *planner) receive(sender *planner, s span) {
 		// With no lines to take endings from, the file follows the one that its lines come from.
 		p.finalNewline = true
 		for i := range fresh {
-			fresh[i] = document.NewLine(fresh[i].Text, lines[0].Ending())
+			fresh[i] = document.NewLine(fresh[i].Text, sender.Doc.Line(from).Ending())
 		}
 	}
 	p.claim(at.span(), fresh, derived, at.shownAt).edge = at.edge
@@ -130,28 +137,59 @@ func textsOf(lines []document.Line) []string {
 	return texts
 }
 
+// partner returns, for an op of one kind, the op of another kind that names the same lines, if any.
+func (p *planner) partner(op *Op, kind, other Kind) *Op {
+	if op.Kind != kind {
+		return nil
+	}
+	if p.byRange == nil {
+		p.byRange = map[[3]string]*Op{}
+		for i := range p.ownOps {
+			o := &p.Ops[i]
+			p.byRange[[3]string{string(o.Kind), o.Anchor, o.End}] = o
+		}
+	}
+	return p.byRange[[3]string{string(other), op.Anchor, op.End}]
+}
+
 func (p *planner) indent(op *Op) {
+	// A move shifts its lines on the way, by the last such op. Any other then overlaps it.
+	if p.partner(op, Indent, Move) != nil && p.partner(op, Indent, Indent) == op {
+		return
+	}
 	r, ok := p.resolveKnownRange(op)
 	if !ok {
 		return
 	}
-	unit := syntax.ForPath(p.Path).IndentUnit(p.Doc, r.from)
-	shift := strings.Repeat(unit, max(op.By, -op.By))
-	texts := textsOf(linesIn(p.Doc, r.span))
+	if lines, ok := p.shifted(r.span, op.By); ok {
+		p.indents = append(p.indents, claim{Hunk: document.Hunk{From: r.from, To: r.to, Lines: lines}, op: p.op, shownAt: r.shownAt})
+	}
+}
+
+// shifted returns some lines indented by a number of levels. Those inside a string stay, so that its value does.
+func (p *planner) shifted(s span, by int) ([]document.Line, bool) {
+	language := syntax.ForPath(p.Path)
+	shift := strings.Repeat(language.IndentUnit(p.Doc, s.from), min(max(by, -by), maxIndent))
+	texts, inString, spared := textsOf(linesIn(p.Doc, s)), language.InStrings(p.Doc, s.from, s.to), 0
 	for i, text := range texts {
 		switch {
 		case strings.TrimSpace(text) == "":
-		case op.By > 0:
+		case inString[i]:
+			spared++
+		case by > 0:
 			texts[i] = shift + text
 		case strings.HasPrefix(text, shift):
 			texts[i] = text[len(shift):]
 		default:
-			p.fault(InvalidPatch, "", "line %s does not start with the %q that would be taken off.", p.name(r.from+i), shift)
-			p.show(lineSpan(r.from + i))
-			return
+			p.fault(InvalidPatch, "", "line %s does not start with the %q that would be taken off.", p.name(s.from+i), shift)
+			p.show(lineSpan(s.from + i))
+			return nil, false
 		}
 	}
-	p.indents = append(p.indents, claim{Hunk: document.Hunk{From: r.from, To: r.to, Lines: p.newLines(texts)}, op: p.op, shownAt: r.shownAt})
+	if spared > 0 {
+		p.note("%s inside a string did not shift.", plural(spared, "line"))
+	}
+	return p.newLines(texts), true
 }
 
 // claimIndents claims the indented lines in pieces, so that other ops may insert among them.

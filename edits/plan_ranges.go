@@ -146,20 +146,32 @@ func (p *planner) resolveBlock(op *Op) (r lineRange, ok bool) {
 			if line < 0 || line >= p.Doc.Len() || len(p.faults) > faultsInFull {
 				continue
 			}
-			if last, err := language.BlockEnd(p.Doc, line); err == nil {
+			if last, err := language.BlockEnd(p.Doc, language.Commented(p.Doc, line)); err == nil {
 				p.showUnseen(span{line, last + 1}.widen(contextLines, p.Doc))
 			}
 		}
 		return r, false
 	}
-	last, err := language.BlockEnd(p.Doc, first.line)
+	last, err := language.BlockEnd(p.Doc, language.Commented(p.Doc, first.line))
 	if err != nil {
 		p.fault(InvalidPatch, "", `no block can be told to start on %s: %v. Give the last line's anchor as "end".`, p.name(first.line), err)
 		p.show(lineSpan(first.line))
 		return r, false
 	}
 	r.span = span{first.line, last + 1}
-	p.note("the block was lines %d-%d (%s).", r.from+1, r.to, plural(r.len(), "line"))
+	carries := op.Kind != Replace && op.Kind != ReplaceText
+	if decorator := language.FirstDecorator(p.Doc, r.from); carries && decorator < r.from {
+		p.fault(InvalidPatch, "", `that would part the block from its decorators. Start at %s; or, to leave them, give the last line, %s, as "end".`,
+			p.name(decorator), p.name(last))
+		p.show(span{decorator, r.from + 1})
+		p.show(lineSpan(last))
+		return r, false
+	}
+	comment := ""
+	if (op.Kind == Delete || op.Kind == Move) && language.Preamble(p.Doc, r.from) < r.from {
+		comment = " The comment above it was not part of it."
+	}
+	p.note("the block was lines %d-%d (%s).%s", r.from+1, r.to, plural(r.len(), "line"), comment)
 	return r, true
 }
 

@@ -155,3 +155,16 @@ func TestASharedSessionMayRenameAgainAndAgain(t *testing.T) {
 		land(t, files)
 	}
 }
+
+func TestANewFileMayBeWrittenAndTakeLines(t *testing.T) {
+	for _, order := range [][2]int{{0, 1}, {1, 0}} {
+		old, fresh := fileOf("a", "x\ny\n"), fileOf("b", "", Op{Kind: Write, Lines: []string{"head"}})
+		old.Read(0, 0)
+		old.Ops, fresh.Missing = []Op{{Kind: Move, Anchor: old.name(0), ToPath: "b", To: EOF}}, true
+		files := make([]File, 2)
+		files[order[0]], files[order[1]] = old, fresh
+		if changes, _ := land(t, files); changes[order[1]].After.String() != "head\nx\n" {
+			t.Errorf("got %q", changes[order[1]].After)
+		}
+	}
+}

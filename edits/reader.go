@@ -90,7 +90,7 @@ func (r Reader) Block(path, anchor string) (rows []byte, block anchors.Block, er
 		return nil, block, err
 	}
 	language := syntax.ForPath(path)
-	last, err := language.BlockEnd(r.Doc, line)
+	last, err := language.BlockEnd(r.Doc, language.Commented(r.Doc, line))
 	if err != nil {
 		return nil, block, Refuse(InvalidRequest, "No block can be told to start on line %d: %v. Read with offset %d instead.", line+1, err, line+1)
 	}

@@ -9,9 +9,6 @@ import (
 	"hashline-ls/document"
 )
 
-// longestPreamble bounds the comments and decorators that are looked for above a line.
-const longestPreamble = 200
-
 var (
 	errNoLine      = errors.New("there is no such line")
 	errBlank       = errors.New("it is blank")
@@ -270,28 +267,4 @@ func (r *reader) directiveEnd(start int) (int, error) {
 		}
 	}
 	return 0, errNotClosed
-}
-
-// Preamble returns the first line of the comments and decorators directly above a line, or that line if there are none.
-func (l *Language) Preamble(doc *document.Document, line int) int {
-	if line <= 0 || line >= doc.Len() || l.statements == atHeading {
-		return line
-	}
-	r := l.readerAt(doc, line)
-	depth := r.line(line).startDepth
-	for line > r.first {
-		// A comment or a decorator may take several lines.
-		above := line - 1
-		for above > r.first && r.line(above).startDepth > depth {
-			above--
-		}
-		first := r.line(above)
-		isComment := first.code == "" && !first.blank && !first.directive ||
-			l.parser == noParser && startsWithAny(first.code, "#", "//", "/*", "*", "--", ";", "@")
-		if first.startDepth != depth || !isComment && !r.isDecorator(first, r.line(line-1)) {
-			break
-		}
-		line = above
-	}
-	return line
 }

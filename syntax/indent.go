@@ -44,3 +44,25 @@ func (l *Language) IndentUnit(doc *document.Document, near int) string {
 	}
 	return l.indentUnit
 }
+
+// InStrings reports for each of the lines [from, to) whether it starts inside a string whose value its indentation is part of.
+// That leaves out Python's docstrings, and the text of YAML and Markdown.
+func (l *Language) InStrings(doc *document.Document, from, to int) []bool {
+	inside := make([]bool, to-from)
+	if l.scanLine != nil || l.parser == noParser {
+		return inside
+	}
+	r := l.readerAt(doc, from)
+	docstring := false
+	for number := from; number < to; number++ {
+		line := r.line(number)
+		if line.within != inString && line.within != inHeredoc {
+			// A string that is a statement by itself has no other use.
+			code := strings.TrimLeft(line.code, "rRuU")
+			docstring = l.parser == pythonParser && line.startDepth == 0 && (strings.HasPrefix(code, `"""`) || strings.HasPrefix(code, "'''"))
+			continue
+		}
+		inside[number-from] = !docstring
+	}
+	return inside
+}
