@@ -7,6 +7,8 @@ package journal
 
 import (
 	"context"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -60,11 +62,13 @@ func DefaultFolder() (string, error) {
 }
 
 // Open returns the journal in a folder, which is made when something is first written.
-func Open(folder string) *Journal { return &Journal{folder: folder} }
+func Open(folder string) *Journal { return &Journal{folder: filepath.Clean(folder)} }
 
 // file returns where the item with a key is kept.
 func (j *Journal) file(folder, key string) string {
-	return filepath.Join(j.folder, folder, fmt.Sprintf("%016x", xxhash.Sum64String(key)))
+	// Every reply asks for news, so this avoids the cost of fmt and of cleaning the path.
+	const separator = string(filepath.Separator)
+	return j.folder + separator + folder + separator + hex.EncodeToString(binary.BigEndian.AppendUint64(nil, xxhash.Sum64String(key)))
 }
 
 // lockFile returns the lock that guards a file. Files share a few locks, so that no lock ever has to be removed.

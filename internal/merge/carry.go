@@ -32,7 +32,7 @@ func place(base, buffer *document.Document, lines span) (int, bool) {
 		return 0, false
 	}
 	from := baseAbove + lines.from - above
-	for _, c := range linediff.ByIdentity(linediff.Lines(base, baseAbove+1, baseBelow), linediff.Lines(buffer, above+1, below)) {
+	for _, c := range linediff.ByIdentity(linediff.Lines(base, baseAbove+1, baseBelow), linediff.Lines(buffer, above+1, below), buffer) {
 		c = c.Shifted(baseAbove+1, above+1)
 		switch {
 		case c.NewFrom >= lines.to:

@@ -99,6 +99,24 @@ func TestANewBraceIsNotTakenForTheOneThatWasTypedOn(t *testing.T) {
 	}
 }
 
+func TestACommonLineThatWasReplacedByItsCopyCountsAsTouched(t *testing.T) {
+	b := open(file("a|}|b|}"), file("a|}|b|}"), document.LSP)
+	b.doc, _ = b.doc.Change(document.Position{Column: 1}, document.Position{Column: 1}, "\n}", document.UTF8)
+	b.doc, _ = b.doc.Change(document.Position{Line: 2}, document.Position{Line: 3}, "", document.UTF8)
+	if m := b.merge(file("a|X|b|}")); len(m.Conflicts) != 1 || m.Changes() {
+		t.Errorf("got %q", b.doc)
+	}
+}
+
+func TestACommonLineInAnEditedCopyCountsAsTouched(t *testing.T) {
+	b := open(file("a|n = 1|}|b|}"), file("a|n = 1|}|b|}"), document.LSP)
+	b.doc, _ = b.doc.Change(document.Position{Column: 1}, document.Position{Column: 1}, "\nn = 2\n}", document.UTF8)
+	b.doc, _ = b.doc.Change(document.Position{Line: 3}, document.Position{Line: 5}, "", document.UTF8)
+	if m := b.merge(file("a|n = 1|X|b|}")); len(m.Conflicts) != 1 || m.Changes() {
+		t.Errorf("got %q", b.doc)
+	}
+}
+
 func TestEndingsAreNoChange(t *testing.T) {
 	for _, c := range []struct {
 		dialect                document.Dialect

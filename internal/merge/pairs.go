@@ -44,7 +44,8 @@ func (m *Merge) pairs(c linediff.Change, side text) []linediff.Change {
 		was, is := m.base.lines[c.From+i], side.lines[c.NewFrom+i]
 		stranger := substitutions[made[i]] == 1 && linediff.Likeness(was.Text, is.Text) < linediff.Recognisable
 		switch {
-		case was.Hash == is.Hash:
+		case was.Hash == is.Hash && side.doc == m.disk.doc:
+			// In the buffer, an equal line that is part of a change has been typed anew, and stays the person's.
 		case stranger && afterStranger:
 			parts[len(parts)-1].To++
 			parts[len(parts)-1].NewTo++

@@ -25,7 +25,7 @@ type region struct {
 
 // findRegions walks down the changes of both sides, and gathers those that touch each other.
 func (m *Merge) findRegions() []region {
-	mine := m.lineByLine(linediff.ByIdentity(m.base.lines, m.buffer.lines), m.buffer, nil)
+	mine := m.lineByLine(linediff.ByIdentity(m.base.lines, m.buffer.lines, m.buffer.doc), m.buffer, nil)
 	theirs := m.diskChanges(mine)
 	var regions []region
 	ids := map[uint64]bool{}

@@ -105,7 +105,10 @@ func between(matches []int32, oldCount int) []Change {
 
 // ByIdentity returns the changes between two runs of lines from one document's history. A line that has moved counts
 // as removed and added. One that has lost its identity is unchanged if its text is clearly still in its place.
-func ByIdentity(before, after []document.Line) []Change {
+//
+// If typedIn is the document that has the later lines, what it remembers as typed over is not taken for unchanged
+// merely because the same text stands there again.
+func ByIdentity(before, after []document.Line, typedIn *document.Document) []Change {
 	oldIDs, newIDs := identities(before), identities(after)
 	middle := Differing(oldIDs, newIDs)
 	// A line has a twin also in a copy that is indented or commented out.
@@ -124,7 +127,15 @@ func ByIdentity(before, after []document.Line) []Change {
 	var changes []Change
 	for _, c := range ByText(oldIDs[middle.From:middle.To], newIDs[middle.NewFrom:middle.NewTo]) {
 		c = c.Shifted(middle.From, middle.NewFrom)
-		for _, rest := range retyped(before[c.From:c.To], after[c.NewFrom:c.NewTo], unique) {
+		old, fresh := before[c.From:c.To], after[c.NewFrom:c.NewTo]
+		sameText := slices.EqualFunc(old, fresh, func(a, b document.Line) bool { return a.Hash == b.Hash })
+		if sameText && !typedOver(typedIn, old[0]) {
+			continue
+		}
+		unchanged := func(line document.Line) bool {
+			return unique(line) && (len(old) > mostAsked || !typedOver(typedIn, line))
+		}
+		for _, rest := range retyped(old, fresh, unchanged) {
 			changes = append(changes, rest.Shifted(c.From, c.NewFrom))
 		}
 	}
@@ -134,7 +145,7 @@ func ByIdentity(before, after []document.Line) []Change {
 // Between is [ByIdentity] for two whole snapshots.
 func Between(before, after *document.Document) []Change {
 	prefix, suffix := before.Shared(after)
-	changes := ByIdentity(Lines(before, prefix, before.Len()-suffix), Lines(after, prefix, after.Len()-suffix))
+	changes := ByIdentity(Lines(before, prefix, before.Len()-suffix), Lines(after, prefix, after.Len()-suffix), nil)
 	for i, c := range changes {
 		changes[i] = c.Shifted(prefix, prefix)
 	}
@@ -150,19 +161,26 @@ func identities(lines []document.Line) []uint64 {
 	return ids
 }
 
-// retyped returns the changes between lines that share no identity. Unless all are equal, only unique lines count as
-// unchanged. A common line may be equal by luck, as the brace is that closes a new else branch.
-func retyped(before, after []document.Line, unique func(document.Line) bool) []Change {
+// mostAsked bounds the lines of one change whose history is looked up, since each look costs more the more there are.
+const mostAsked = 1000
+
+func typedOver(doc *document.Document, line document.Line) bool {
+	if doc == nil {
+		return false
+	}
+	fate := doc.Find(document.Ref{ID: line.ID()}).Fate
+	return fate == document.WasChanged || fate == document.WasRemoved
+}
+
+// retyped returns the changes between lines that share no identity. An equal line counts only if it passes a test.
+// A common line may be equal by luck, as the brace is that closes a new else branch.
+func retyped(before, after []document.Line, unchanged func(document.Line) bool) []Change {
 	if len(before) == 0 || len(after) == 0 {
 		return []Change{{To: len(before), NewTo: len(after)}}
 	}
-	old, fresh := Hashes(before), Hashes(after)
-	if slices.Equal(old, fresh) {
-		return nil
-	}
-	matches := document.Align(old, fresh)
+	matches := document.Align(Hashes(before), Hashes(after))
 	for i, match := range matches {
-		if match >= 0 && !unique(after[i]) {
+		if match >= 0 && !unchanged(before[match]) {
 			matches[i] = -1
 		}
 	}
