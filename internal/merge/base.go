@@ -41,12 +41,6 @@ func joinNear(doc *document.Document, hunks []document.Hunk) []document.Hunk {
 	return joined
 }
 
-// SameLines reports whether a text has a document's lines. Line endings and a byte order mark do not count,
-// and nor does the final newline in Vim's dialect.
-func SameLines(doc *document.Document, text string) bool {
-	return document.New(text, doc.Dialect()).Fingerprint() == doc.Fingerprint()
-}
-
 // Diff returns the hunks that turn a snapshot into a later one of the same document.
 func Diff(before, after *document.Document) []document.Hunk {
 	var hunks []document.Hunk

@@ -9,7 +9,7 @@ import (
 // buffer, or lie between such lines. Its cost depends on the hunks and the person's changes beside them, and not on
 // the size of the file.
 //
-// The result fits the file too, provided that [SameLines] holds for the base and the file's text.
+// The result fits the file too, provided that the file has the base's lines.
 func Carry(base, buffer *document.Document, hunks []document.Hunk) (onBase []document.Hunk, ok bool) {
 	end := 0
 	for _, hunk := range hunks {

@@ -77,7 +77,7 @@ func TestDisk(t *testing.T) {
 				if b.doc.String() != file(c.want) || describe(first.Conflicts) != c.conflicts {
 					t.Fatalf("got %q with conflicts %q", b.doc, describe(first.Conflicts))
 				}
-				if SameLines(b.base, file(c.disk)) != (c.conflicts == "") {
+				if sameLines(b.base, file(c.disk)) != (c.conflicts == "") {
 					t.Errorf("the next base is %q", b.base)
 				}
 				again := b.merge(file(c.disk))
@@ -129,7 +129,7 @@ func TestEndingsAreNoChange(t *testing.T) {
 	} {
 		b := open(c.base, c.mine, c.dialect)
 		m := b.merge(c.disk)
-		if b.doc.String() != c.want || len(m.Conflicts) > 0 || !SameLines(b.base, c.disk) {
+		if b.doc.String() != c.want || len(m.Conflicts) > 0 || !sameLines(b.base, c.disk) {
 			t.Errorf("%+v: got %q, base %q, conflicts %v", c, b.doc, b.base, m.Conflicts)
 		}
 	}
@@ -165,7 +165,7 @@ func TestSettlingAConflict(t *testing.T) {
 		t.Fatal("the other conflict changed its ID")
 	}
 	b.land(m)
-	if m = b.merge(disk); len(m.Conflicts) > 0 || b.doc.String() != file("a|x|y|c|D|e") || !SameLines(b.base, disk) {
+	if m = b.merge(disk); len(m.Conflicts) > 0 || b.doc.String() != file("a|x|y|c|D|e") || !sameLines(b.base, disk) {
 		t.Errorf("got %q, base %q, conflicts %v", b.doc, b.base, m.Conflicts)
 	}
 }
@@ -227,4 +227,8 @@ func TestDiff(t *testing.T) {
 	if len(hunks) != 3 || b.base.Splice(hunks, true).String() != b.doc.String() {
 		t.Errorf("got %v", hunks)
 	}
+}
+
+func sameLines(doc *document.Document, text string) bool {
+	return document.New(text, doc.Dialect()).Fingerprint() == doc.Fingerprint()
 }

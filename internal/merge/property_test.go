@@ -55,13 +55,13 @@ func TestNoWorkIsLostAndNoneLeaks(t *testing.T) {
 					}
 					b.land(m)
 				}
-				if len(m.Conflicts) == 0 && !SameLines(b.base, disk.String()) {
+				if len(m.Conflicts) == 0 && !sameLines(b.base, disk.String()) {
 					t.Fatalf("seed %d: the base is %q and the disk %q", seed, b.base, disk)
 				}
 			case 2:
 				hunks := edit(b.doc, "agent")
 				onBase, ok := Carry(b.base, b.doc, hunks)
-				if !ok || !SameLines(b.base, disk.String()) {
+				if !ok || !sameLines(b.base, disk.String()) {
 					continue
 				}
 				for i := range hunks[0].To - hunks[0].From {
@@ -71,7 +71,7 @@ func TestNoWorkIsLostAndNoneLeaks(t *testing.T) {
 				}
 				b.doc, disk = b.doc.Splice(hunks, true), disk.Splice(onBase, true)
 				b.base = Rebase(b.base, b.doc, hunks, onBase, true)
-				if !SameLines(b.base, disk.String()) {
+				if !sameLines(b.base, disk.String()) {
 					t.Fatalf("seed %d: the base is %q and the disk %q", seed, b.base, disk)
 				}
 			}
