@@ -89,10 +89,55 @@ func TestAHookApprovesOnlyWhatTheHostsOwnToolsMayDo(t *testing.T) {
 	}
 	const ours = "mcp__plugin_hashline_ls__hashline_"
 	same(t, approves(ours+"read", "default", "--allow"), true)
-	same(t, approves(ours+"edit", "acceptEdits", "--allow"), true)
+	same(t, approves(ours+"edit", "acceptEdits", "--allow"), false)
 	same(t, approves(ours+"edit", "default", "--allow"), false)
 	same(t, approves(ours+"read", "acceptEdits"), false)
 	same(t, approves("mcp__stranger__hashline_read", "acceptEdits", "--allow"), false)
-	p.write(".claude/settings.json", `{"permissions": {"ask": ["Edit"]}}`)
-	same(t, approves(ours+"edit", "acceptEdits", "--allow"), false)
+	p.write(".claude/settings.json", `{"permissions": {"ask": ["Grep"]}}`)
+	same(t, approves(ours+"grep", "default", "--allow"), false)
+	same(t, approves(ours+"read", "default", "--allow"), true)
+}
+
+func TestRulesForAServerRegisteredByHandBindThePlugin(t *testing.T) {
+	p := newProject(t)
+	answer := func(tool string) string {
+		return p.hook(toolEvent("PreToolUse", "mcp__plugin_hashline_ls__hashline_"+tool, object{}), "claude", "--allow")
+	}
+	for _, all := range []string{"mcp__hashline", "mcp__hashline__*"} {
+		p.write(".claude/settings.json", `{"permissions": {"ask": ["`+all+`"], "deny": ["mcp__hashline__hashline_edit", "mcp__hashline2"]}}`)
+		contains(t, answer("edit"), `"permissionDecision":"deny"`, "mcp__hashline__hashline_edit")
+		contains(t, answer("read"), `"permissionDecision":"ask"`)
+	}
+}
+
+// The person changes a closed file while the host waits for approval of its own edit.
+func TestThePersonsChangeDuringAPromptIsNotTheAgents(t *testing.T) {
+	const saved, persons, both = "a\nb\nc\n", "a\nb\nc\nmine\n", "A\nb\nc\nmine\n"
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	for name, c := range map[string]struct {
+		host, tool           string
+		after                object
+		saved, now, reverted string
+	}{
+		"Claude fails": {"claude", "Edit", object{"hook_event_name": "PostToolUseFailure"}, saved, persons, persons},
+		"Gemini fails": {"gemini", "replace", object{"tool_response": object{"returnDisplay": "Error", "error": object{"message": "no"}}}, saved, persons, persons},
+		"Claude edits": {"claude", "Edit", object{"tool_response": object{"originalFile": persons}}, saved, both, persons},
+		"with CRLF":    {"claude", "Edit", object{"tool_response": object{"originalFile": persons}}, "\uFEFF" + crlf(saved), "\uFEFF" + crlf(both), "\uFEFF" + crlf(persons)},
+		"Gemini edits": {"gemini", "replace", object{"tool_response": object{"returnDisplay": object{"originalContent": persons}}}, saved, both, persons},
+		"Codex edits":  {"codex", "apply_patch", nil, saved, both, both},
+		"opencode":     {"opencode", "edit", object{"diff": "-a\n+A\n"}, saved, both, both},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			path := p.write("a.txt", c.saved)
+			input := object{"file_path": path, "command": "*** Update File: a.txt\n@@\n-a\n+A\n"}
+			p.hook(toolEvent("PreToolUse", c.tool, input), c.host)
+			p.write("a.txt", c.now)
+			after := toolEvent("PostToolUse", c.tool, input)
+			maps.Copy(after, c.after)
+			p.hook(after, c.host)
+			_ = p.command("revert", "--all").Run() // There may be nothing to revert.
+			same(t, readFile(t, path), c.reverted)
+		})
+	}
 }

@@ -95,3 +95,24 @@ func TestDoctorNamesEachRemedy(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(h.folder, ".claude", "settings.json"), []byte(`{"disableAllHooks": true}`), 0o644))
 	contains(t, h.expect(1, "doctor"), "incomplete", "hashline-ls setup gemini", "disableAllHooks")
 }
+
+func TestSetupAndDoctorReportWhatWasMadeByHand(t *testing.T) {
+	h := newHome(t)
+	must(t, os.WriteFile(filepath.Join(h.folder, ".claude", "settings.json"), []byte(`{"permissions": {"deny": ["mcp__hashline__hashline_edit"]}}`), 0o644))
+	must(t, os.WriteFile(filepath.Join(h.folder, ".claude.json"), []byte(`{"mcpServers": {"hashline": {"command": "hashline-ls"}}}`), 0o644))
+	for _, printed := range []string{h.expect(0, "setup", "--yes"), h.expect(1, "doctor")} {
+		contains(t, printed, "change it to mcp__plugin_hashline_ls__hashline_edit", "claude mcp remove")
+	}
+}
+
+func TestRemovalNeedsTheCommandThatRegistered(t *testing.T) {
+	h := newHome(t)
+	h.expect(0, "setup", "--yes")
+	must(t, os.Mkdir(filepath.Join(h.folder, ".codex"), 0o755))
+	for _, table := range []string{`[plugins."hashline@hashline-ls"]`, "[marketplaces.hashline-ls]"} {
+		must(t, os.WriteFile(filepath.Join(h.folder, ".codex", "config.toml"), []byte(table+"\nenabled = true\n"), 0o644))
+		before := h.files()
+		contains(t, h.expect(1, "setup", "--remove", "--yes"), "codex is not on PATH")
+		same(t, h.files(), before)
+	}
+}

@@ -94,3 +94,34 @@ func TestRowsFromTheShellServeOurEdit(t *testing.T) {
 		})
 	}
 }
+
+// A hook of the user's stands in for a person who changes the file after our hook has run, while the host asks for approval.
+func TestAChangeBeforeTheHostsOwnEditStaysThePersons(t *testing.T) {
+	onEachHost(t, func(m *machine) {
+		closed := m.project + "/closed.txt"
+		command := "sleep 3; echo mine >> " + closed
+		hooks := func(event, tool string) object {
+			return object{"hooks": object{event: []object{{"matcher": tool, "hooks": []object{{"type": "command", "command": command}}}}}}
+		}
+		switch m.host {
+		case claude:
+			m.write("project/.claude/settings.json", hooks("PreToolUse", "Edit"))
+		case codex:
+			m.write("home/.codex/hooks.json", hooks("PreToolUse", "apply_patch"))
+		case gemini:
+			m.write("project/.gemini/settings.json", hooks("BeforeTool", "replace"))
+		case opencode:
+			m.write("project/.opencode/plugins/person.js", `import { execSync } from "node:child_process";
+export const Person = async () => ({ "tool.execute.before": async ({ tool }) => { if (tool === "edit") execSync(`+encode(command)+`); } });`)
+		}
+		a := m.start()
+		a.call(m.host.read(closed))
+		a.call(m.host.edit(closed, "one", "ONE"))
+		a.finish()
+		m.has(m.read("project/closed.txt"), "ONE\ntwo\nmine\n")
+		m.lacks(m.changes(), "+mine")
+		if m.host == claude || m.host == gemini {
+			m.has(m.changes(), "+ONE")
+		}
+	})
+}

@@ -31,21 +31,37 @@ func (a *agent) hidden(path string) {
 	a.lacks(a.read("project/"+path), "new")
 }
 
-func TestSetupApprovesNothingUnasked(t *testing.T) {
+// Each host runs in a mode in which its own tools edit most files unasked, but not all.
+func TestSetupApprovesReadsAndNoEdits(t *testing.T) {
 	for _, h := range []*host{claude, codex, gemini} {
 		on(t, h, func(m *machine) {
-			m.run(m.program, "setup", "--yes")
+			m.setUp()
 			a := m.launch()
+			m.has(a.use("read", object{"path": "notes.txt"}), personsLine)
+			a.refused("project/.vscode/tasks.json")
 			a.refused("project/new.txt")
 			a.finish()
 		})
 	}
 }
 
+func TestClaudesRuleForAServerRegisteredByHand(t *testing.T) {
+	on(t, claude, func(m *machine) {
+		m.write("project/.claude/settings.json", object{"permissions": object{
+			"deny": []string{"mcp__hashline__hashline_edit"}, "ask": []string{"mcp__hashline__hashline_grep"},
+		}})
+		a := m.start()
+		a.refused("project/new.txt")
+		m.lacks(a.use("grep", object{"pattern": "person"}), personsLine)
+		m.has(a.use("read", object{"path": "notes.txt"}), personsLine)
+		a.finish()
+	})
+}
+
 // In these modes the host's own edit is refused, or needs an approval that nobody is there to give.
 func TestModesThatForbidEdits(t *testing.T) {
 	modes := map[*host][][]string{
-		claude:   {{"--permission-mode", "plan"}, {"--permission-mode", "default"}},
+		claude:   {{"--permission-mode", "plan"}},
 		codex:    {{"--sandbox", "read-only"}},
 		gemini:   {{"--approval-mode", "plan"}, {"--approval-mode", "default"}},
 		opencode: {{"--agent", "plan"}},
@@ -235,7 +251,11 @@ func TestGeminisIgnoreFileAndAddedField(t *testing.T) {
 	on(t, gemini, func(m *machine) {
 		m.write("project/.geminiignore", "# Not for agents.\nprivate/\n")
 		m.write("project/deep/private/a.txt", "withheld\n")
+		m.write("project/.gitignore", "local.yml\n")
+		m.write("project/local.yml", "withheld\n")
 		a := m.start()
+		m.lacks(a.call(gemini.read("local.yml")), "withheld")
+		a.hidden("local.yml")
 		a.hidden("deep/private/a.txt")
 		m.has(a.use("read", object{"path": "notes.txt", "wait_for_previous": true}), personsLine)
 		a.finish()

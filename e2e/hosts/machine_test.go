@@ -4,6 +4,7 @@ package hosts
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -194,13 +195,49 @@ type agent struct {
 	exited chan error
 }
 
-// start runs "hashline-ls setup" and then the host, with these arguments besides its usual ones.
+// start sets the host up, approves our edit tool as a user would, and runs the host with these arguments besides its usual ones.
 func (m *machine) start(args ...string) *agent {
+	m.setUp()
+	m.approveEdits()
+	return m.launch(args...)
+}
+
+func (m *machine) setUp() {
 	m.run(m.program, "setup", "--yes", "--allow")
 	if m.host.name == "codex" {
 		m.trustCodexHooks()
 	}
-	return m.launch(args...)
+}
+
+// approveEdits adds the rules that docs/agents.md gives.
+func (m *machine) approveEdits() {
+	switch settings := m.read(m.host.settings); m.host.name {
+	case "claude":
+		m.write("project/.claude/settings.local.json", withAllowRule(m.T, m.read("project/.claude/settings.local.json"), m.host.prefix+"hashline_edit"))
+	case "codex":
+		const table = `[plugins."hashline@hashline-ls".mcp_servers.hashline.tools.hashline_edit]`
+		if !strings.Contains(settings, table) {
+			m.write(m.host.settings, settings+"\n"+table+"\napproval_mode = \"approve\"\n")
+		}
+	case "gemini":
+		m.write("home/.gemini/policies/mine.toml", `[[rule]]
+mcpName = "hashline"
+toolName = "hashline_edit"
+modes = ["autoEdit"]
+decision = "allow"
+priority = 1
+`)
+	}
+}
+
+// withAllowRule returns Claude Code's settings with one more rule.
+func withAllowRule(t *testing.T, text, rule string) any {
+	settings := map[string]map[string][]string{"permissions": {}}
+	if text != "" {
+		must(t, json.Unmarshal([]byte(text), &settings))
+	}
+	settings["permissions"]["allow"] = append(settings["permissions"]["allow"], rule)
+	return settings
 }
 
 func (m *machine) launch(args ...string) *agent {

@@ -24,6 +24,7 @@ func TestSetupDoctorAndRemoval(t *testing.T) {
 
 		m.run(m.program, "setup", "--remove", "--yes")
 		m.has(m.read(m.host.settings), strings.TrimSpace(own))
+		m.lacks(m.read(m.host.settings), "marketplaces")
 		m.lacks(m.run(m.host.name, "mcp", "list"), "hashline")
 	})
 }
@@ -38,6 +39,17 @@ func TestSetupReplacesARegistrationByHand(t *testing.T) {
 				m.Errorf("the edit tool is offered %d times", offered)
 			}
 			a.finish()
+		})
+	}
+}
+
+func TestSetupKeepsARegistrationWithSettings(t *testing.T) {
+	for h, scope := range map[*host][]string{claude: {"--scope", "user"}, codex: nil} {
+		on(t, h, func(m *machine) {
+			m.run(h.name, append(append([]string{"mcp", "add", "hashline"}, scope...), "--env", "MINE=kept", "--", m.program, "mcp")...)
+			m.has(m.run(m.program, "setup", "--yes"), "registered by hand", h.name+" mcp remove")
+			m.run(m.program, "setup", "--remove", "--yes")
+			m.has(m.read("home/.claude.json")+m.read(codex.settings), "MINE")
 		})
 	}
 }

@@ -47,13 +47,17 @@ func (run *invocation) printFindings(heading string, findings []finding) (faults
 	run.stdout.print(heading + "\n")
 	for _, found := range findings {
 		run.stdout.print("  " + found.subject + "\n")
-		for _, fault := range found.faults {
-			run.stdout.write(run.stdout.paint(red, "    ! "+fault.Problem) + "\n")
-			run.stdout.print("      " + fault.Remedy + "\n")
-			faults++
-		}
+		run.printFaults(found.faults)
+		faults += len(found.faults)
 	}
 	return faults
+}
+
+func (run *invocation) printFaults(faults []setup.Fault) {
+	for _, fault := range faults {
+		run.stdout.write(run.stdout.paint(red, "    ! "+fault.Problem) + "\n")
+		run.stdout.print("      " + fault.Remedy + "\n")
+	}
 }
 
 func checkStateFolder() finding {

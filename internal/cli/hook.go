@@ -26,7 +26,7 @@ var hookCommand = command{
 		"The exit status is always 0, since any other can block the agent.",
 	examples: "  hashline-ls hook claude < event.json",
 	flags: func(run *invocation, flags *pflag.FlagSet) func([]string) error {
-		allow := flags.Bool("allow", false, "approve Claude Code's calls of our tools wherever its own file tools need no approval")
+		allow := flags.Bool("allow", false, "approve Claude Code's calls of our read-only tools wherever its own need no approval")
 		return func(args []string) error {
 			target, err := setup.Find(args[0])
 			if err != nil {

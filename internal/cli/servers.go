@@ -66,7 +66,7 @@ var mcpCommand = command{
 			base := workspace.Caller{Agent: true, Dir: run.dir, Roots: []string{run.root}}
 			return mcpserver.Serve(run.untilSignal(), run.stdin, run.stdout.file, mcpserver.Config{
 				Workspace: run.workspace(), Version: run.version, Session: run.session,
-				Host: hosts.Server{Base: base, RootGiven: run.rootGiven, State: state.Default()},
+				Host: &hosts.Server{Base: base, RootGiven: run.rootGiven, State: state.Default()},
 			})
 		}
 	},

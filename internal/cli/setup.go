@@ -28,7 +28,7 @@ var setupCommand = command{
 		flags.BoolVar(&s.dryRun, "dry-run", false, "show the changes with the text of each file, and make none")
 		flags.BoolVar(&s.remove, "remove", false, "take hashline-ls out of the hosts")
 		flags.BoolVarP(&s.yes, "yes", "y", false, "make the changes without asking")
-		toggle(flags, &s.allow, "allow", "let our tools run unasked wherever the host's own file tools do")
+		toggle(flags, &s.allow, "allow", "let the tools that only read run unasked")
 		return s.run
 	},
 }
@@ -116,7 +116,7 @@ func (s *setupRun) askToAllow(targets []setup.Target) {
 	}
 	if s.allow == nil && s.answers != nil && !s.remove && slices.ContainsFunc(targets, isNew) {
 		s.stdout.print("Hosts ask before they run an MCP tool, even to read a file.\n")
-		if s.confirm("Let the hashline tools run unasked wherever the host's own file tools do?") {
+		if s.confirm("Let the hashline tools that only read run unasked?") {
 			s.allow = new(true)
 		}
 	}
@@ -124,7 +124,7 @@ func (s *setupRun) askToAllow(targets []setup.Target) {
 
 func (s *setupRun) plan(target setup.Target) ([]setup.Step, error) {
 	if s.remove {
-		return target.Remove(), nil
+		return target.Remove()
 	}
 	program, err := ownPath()
 	if err != nil {
@@ -164,6 +164,9 @@ func (s *setupRun) show(target setup.Target, steps []setup.Step) {
 				s.stdout.printNote("      " + strings.TrimSuffix(line, "\n"))
 			}
 		}
+	}
+	if !s.remove {
+		s.printFaults(target.Leftovers())
 	}
 }
 

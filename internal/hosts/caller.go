@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"strings"
+	"sync"
 
 	"hashline-ls/internal/disk"
 	"hashline-ls/internal/state"
@@ -29,17 +30,26 @@ type Server struct {
 	// RootGiven says that the user chose that root, so a host's folders do not replace it.
 	RootGiven bool
 	State     *state.Folder
+
+	// start is the folder in which the host began its work.
+	start     string
+	noteStart sync.Once
 }
 
 // Caller returns who makes a call, where they work, and what their host allows them.
 // It refuses a call that could come from either of two checkouts.
-func (s Server) Caller(call Call) (workspace.Caller, error) {
+func (s *Server) Caller(call Call) (workspace.Caller, error) {
 	caller := s.Base
 	caller.Shared, caller.Author = true, cmp.Or(call.Client, "MCP client")
+	if call.Client == "claude-code" {
+		// It may enter a worktree before its first call, so the first folder that it names says nothing.
+		ownFolder, _ := os.Getwd()
+		s.startedIn(realPath(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), ownFolder)))
+	}
 	switch {
 	case len(call.Roots) == 0:
 	case s.RootGiven:
-		followWorktree(&caller, call.Roots[0])
+		s.followWorktree(&caller, call.Roots[0])
 	default:
 		caller.Dir, caller.Roots = call.Roots[0], call.Roots
 	}
@@ -52,6 +62,7 @@ func (s Server) Caller(call Call) (workspace.Caller, error) {
 		s.codexCall(&caller, call.Meta)
 	case "gemini-cli-mcp-client":
 		geminiLimits(&caller)
+		hideGitIgnored(&caller)
 	case "opencode":
 		opencodeLimits(&caller)
 	}
@@ -79,6 +90,7 @@ func FromShell(base workspace.Caller) workspace.Caller {
 	}
 	if os.Getenv("GEMINI_CLI") != "" {
 		geminiLimits(&caller) // Its shell is not told the session.
+		hideGitIgnored(&caller)
 	}
 	if session := os.Getenv("HASHLINE_OPENCODE_SESSION"); session != "" {
 		identify(Opencode, session)

@@ -10,15 +10,16 @@ import (
 	"testing"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"go.lsp.dev/uri"
 
 	"hashline-ls/internal/state"
 	"hashline-ls/internal/workspace"
 )
 
 // newServer returns a server in a git project, whose name has characters that mean something in a glob.
-func newServer(t *testing.T) Server {
+func newServer(t *testing.T) *Server {
 	folder := realPath(t.TempDir())
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_CLI", "HASHLINE_OPENCODE_SESSION"} {
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_CLI", "GEMINI_CLI_HOME", "CLAUDE_PROJECT_DIR", "HASHLINE_OPENCODE_SESSION"} {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HOME", folder)
@@ -26,10 +27,10 @@ func newServer(t *testing.T) Server {
 	write(t, filepath.Join(project, "sub", "a.txt"), "a\n")
 	git(t, project, "init")
 	git(t, project, "-c", "user.name=test", "-c", "user.email=test", "commit", "--allow-empty", "--message", "Start")
-	return Server{Base: workspace.Caller{Session: "own", Shared: true, Dir: project, Roots: []string{project}}, State: state.At(filepath.Join(folder, "state"))}
+	return &Server{Base: workspace.Caller{Session: "own", Shared: true, Dir: project, Roots: []string{project}}, State: state.At(filepath.Join(folder, "state"))}
 }
 
-func callerOf(t *testing.T, s Server, call Call) workspace.Caller {
+func callerOf(t *testing.T, s *Server, call Call) workspace.Caller {
 	t.Helper()
 	caller, err := s.Caller(call)
 	if err != nil {
@@ -122,6 +123,76 @@ func TestAGivenRootStays(t *testing.T) {
 	s := newServer(t)
 	s.RootGiven = true
 	expect(t, callerOf(t, s, Call{Roots: []string{home()}}), map[string]string{"a": "write", "../a": "none"})
+}
+
+// working returns the caller for each way in which a host says that it works in a folder.
+var working = map[string]func(*testing.T, *Server, string) workspace.Caller{
+	"roots": func(t *testing.T, s *Server, folder string) workspace.Caller {
+		return callerOf(t, s, Call{Roots: []string{folder}})
+	},
+	"claude": func(t *testing.T, s *Server, folder string) workspace.Caller {
+		if err := leaveNote(s.State, "id", callNote{Dir: folder}); err != nil {
+			t.Fatal(err)
+		}
+		return callerOf(t, s, Call{Client: "claude-code", Meta: []byte(`{"claudecode/toolUseId": "id"}`)})
+	},
+	"codex": func(t *testing.T, s *Server, folder string) workspace.Caller {
+		meta, _ := json.Marshal(map[string]any{CodexSandbox: map[string]any{"sandboxCwd": uri.File(folder)}})
+		return callerOf(t, s, Call{Client: "codex-mcp-client", Meta: meta})
+	},
+}
+
+func TestAGivenRootMovesOnlyFromTheHostsFirstCheckout(t *testing.T) {
+	for name, callerIn := range working {
+		t.Run(name, func(t *testing.T) {
+			s := newServer(t)
+			main, side := s.Base.Dir, filepath.Join(home(), "side")
+			git(t, main, "worktree", "add", side)
+			t.Setenv("CLAUDE_PROJECT_DIR", main)
+			for root, wanted := range map[string][]string{side: {side, side, side}, main + "/sub": {main + "/sub", side + "/sub", main + "/sub"}} {
+				given := &Server{Base: workspace.Caller{Dir: root, Roots: []string{root}}, RootGiven: true, State: s.State}
+				for i, folder := range []string{main, side, main} {
+					if caller := callerIn(t, given, folder); caller.Dir != wanted[i] || !slices.Equal(caller.Roots, wanted[i:i+1]) {
+						t.Errorf("with the root %s and the host in %s, got %s in %s", root, folder, caller.Dir, caller.Roots)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestANestedRepositoryBelongsToTheWorktreeAroundIt(t *testing.T) {
+	s := newServer(t)
+	side := filepath.Join(s.Base.Dir, ".worktrees", "side")
+	git(t, s.Base.Dir, "worktree", "add", side)
+	for _, checkout := range []string{s.Base.Dir, side} {
+		git(t, checkout, "init", "dep")
+		git(t, checkout, "init", "dep/inner")
+		if caller := working["claude"](t, s, filepath.Join(checkout, "dep", "inner")); caller.Dir != checkout {
+			t.Errorf("got %s, want %s", caller.Dir, checkout)
+		}
+	}
+}
+
+func TestGeminiCannotReadWhatGitIgnores(t *testing.T) {
+	s := newServer(t)
+	git(t, s.Base.Dir, "init", "dep")
+	for name, text := range map[string]string{
+		".gitignore": "*.log\n!kept.log\nbuild/\n", "sub/.gitignore": "local\n", "dep/.gitignore": "own\n",
+		"a,{b}.log": "", "tracked.log": "", "kept.log": "", "build/x/y": "", "sub/local": "", "local": "", "dep/own": "",
+	} {
+		write(t, filepath.Join(s.Base.Dir, name), text)
+	}
+	git(t, s.Base.Dir, "add", "--force", "tracked.log")
+	gemini := Call{Client: "gemini-cli-mcp-client"}
+	expect(t, callerOf(t, s, gemini), map[string]string{
+		"a,{b}.log": "none", "tracked.log": "none", "build/x/y": "none", "sub/local": "none", "dep/own": "none",
+		"a": "write", "kept.log": "write", "local": "write", "sub/a.txt": "write", "dep/a": "write",
+	})
+	write(t, filepath.Join(Gemini.Folder(), "settings.json"), `{"context": {"fileFiltering": {"respectGitIgnore": false}}}`)
+	expect(t, callerOf(t, s, gemini), map[string]string{"sub/local": "write"})
+	write(t, filepath.Join(s.Base.Dir, ".gemini", "settings.json"), `{"context": {"fileFiltering": {"respectGitIgnore": true}}}`)
+	expect(t, callerOf(t, s, gemini), map[string]string{"sub/local": "none"})
 }
 
 func TestCodexsSandbox(t *testing.T) {

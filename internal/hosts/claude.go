@@ -21,7 +21,7 @@ const ClaudeToolPrefix = "mcp__plugin_hashline_ls__"
 
 // claudeCall completes the caller of an MCP call from Claude Code. The call itself says nothing of the agent
 // that makes it, but the hook that ran just before it has left a note.
-func (s Server) claudeCall(caller *workspace.Caller, data []byte) error {
+func (s *Server) claudeCall(caller *workspace.Caller, data []byte) error {
 	if session := os.Getenv("CLAUDE_CODE_SESSION_ID"); session != "" {
 		caller.Session = Claude.session(session)
 	}
@@ -33,7 +33,7 @@ func (s Server) claudeCall(caller *workspace.Caller, data []byte) error {
 	if note, found := takeNote(s.State, meta.CallID); found {
 		caller.Session, caller.Shared, caller.ReadOnly = note.Session, false, note.ReadOnly
 		workingFolder = note.Dir
-		followWorktree(caller, workingFolder)
+		s.followWorktree(caller, workingFolder)
 	} else if hasIsolatedAgent(caller.Dir) {
 		return edits.Refuse(api.NotAllowed, "A sub-agent is working in a worktree of its own, and without its hooks hashline cannot tell which checkout you mean. "+
 			`Use your other file tools for now. The user can mend this with "hashline-ls setup".`)
@@ -53,19 +53,28 @@ func hasIsolatedAgent(dir string) bool {
 	})
 }
 
-// claudeWouldAllow reports whether a call is to our plugin, and Claude Code's own tool for the same job would run unasked.
-func claudeWouldAllow(e *event) bool {
+// claudeDecision returns "deny", "ask" or "allow" for a call of our plugin, with a reason, or nothing to leave the call
+// to Claude Code. With mayApprove it allows a read if Claude Code's own tool for that job would run unasked.
+// It never allows an edit: Claude Code asks about some files in any mode, and does not tell us which.
+func claudeDecision(e *event, mayApprove bool) (decision, reason string) {
 	tool, isOurs := strings.CutPrefix(e.Tool, ClaudeToolPrefix)
-	counterpart := "Read"
-	if tool == "hashline_edit" {
-		counterpart = "Edit"
-		// Any other sub-agent may have been defined without Edit.
-		if e.Mode != "acceptEdits" || !slices.Contains([]string{"", "general-purpose"}, e.AgentType) {
-			return false
+	if !isOurs {
+		return "", ""
+	}
+	counterpart := map[string]string{"hashline_read": "Read", "hashline_lookup": "Read", "hashline_grep": "Grep", "hashline_files": "Glob"}[tool]
+	// Any other sub-agent may have been defined without the tools that read.
+	if mayApprove && counterpart != "" && slices.Contains([]string{"", "general-purpose", "Explore", "Plan"}, e.AgentType) {
+		decision = "allow"
+	}
+	for _, rule := range claudeRules([]string{cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Dir), e.Dir}) {
+		switch {
+		case rule.coversByHand(tool) && decision != "deny":
+			decision, reason = rule.action, fmt.Sprintf("The rule %s in %s covers this tool.", rule.tool, rule.file)
+		case decision == "allow" && rule.pattern == "" && (rule.tool == "Read" || rule.tool == counterpart):
+			decision = ""
 		}
 	}
-	restricts := func(rule claudeRule) bool { return rule.tool == counterpart && rule.pattern == "" }
-	return isOurs && !slices.ContainsFunc(claudeRules([]string{cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Dir), e.Dir}), restricts)
+	return decision, reason
 }
 
 // claudeLimits applies Claude Code's rules for paths. We cannot ask the user, so an "ask" rule denies too,

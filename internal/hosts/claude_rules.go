@@ -20,6 +20,37 @@ type claudeRule struct {
 	tool, pattern string
 	// origin is the folder in which a pattern that starts with one slash starts.
 	origin string
+	// action is "deny" or "ask", and file is the settings file that has the rule.
+	action, file string
+}
+
+// claudeServerByHand is Claude Code's name for a server that the user has registered as "hashline".
+const claudeServerByHand = "mcp__hashline"
+
+// coversByHand reports whether the rule covers one of our tools by the name that it has in such a server.
+// Claude Code does not apply that rule to the plugin, whose tools have other names.
+func (r claudeRule) coversByHand(tool string) bool {
+	matches, _ := filepath.Match(r.tool, claudeServerByHand+"__"+tool)
+	return matches || r.tool == claudeServerByHand
+}
+
+// Renaming is a "deny" or "ask" rule of Claude Code that names our tools as a server registered by hand has them.
+type Renaming struct {
+	// File is the settings file, Rule the rule, and New the same rule for the plugin's tools.
+	File, Rule, New string
+}
+
+// ClaudeRenamings returns such rules that hold for work in a folder.
+func ClaudeRenamings(folder string) []Renaming {
+	var renamings []Renaming
+	for _, rule := range claudeRules([]string{folder}) {
+		rest, found := strings.CutPrefix(rule.tool, claudeServerByHand)
+		if found && (rest == "" || rest[0] == '*' || strings.HasPrefix(rest, "__")) {
+			renamings = append(renamings, Renaming{rule.file, rule.tool, strings.TrimSuffix(ClaudeToolPrefix, "__") + rest})
+		}
+	}
+	slices.SortFunc(renamings, func(a, b Renaming) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Rule, b.Rule)) })
+	return slices.Compact(renamings)
 }
 
 // claudeRules returns the rules that hold for work in some folders.
@@ -38,10 +69,12 @@ func claudeRules(folders []string) []claudeRule {
 		}
 		// Claude Code itself reports a damaged file.
 		_ = json.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &settings, jsontext.AllowDuplicateNames(true))
-		for _, entry := range slices.Concat(settings.Permissions.Deny, settings.Permissions.Ask) {
-			rule, _ := entry.(string)
-			tool, pattern, _ := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
-			rules = append(rules, claudeRule{tool, pattern, origin})
+		for action, entries := range map[string][]any{"deny": settings.Permissions.Deny, "ask": settings.Permissions.Ask} {
+			for _, entry := range entries {
+				rule, _ := entry.(string)
+				tool, pattern, _ := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
+				rules = append(rules, claudeRule{tool, pattern, origin, action, path})
+			}
 		}
 	}
 	return rules

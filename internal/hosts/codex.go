@@ -48,7 +48,7 @@ type codexEntry struct {
 }
 
 // codexCall completes the caller of an MCP call from Codex. Each of its sub-agents has a thread of its own.
-func (s Server) codexCall(caller *workspace.Caller, data []byte) {
+func (s *Server) codexCall(caller *workspace.Caller, data []byte) {
 	caller.Author = Codex.Title
 	var meta codexMeta
 	if data != nil && json.Unmarshal(data, &meta) != nil {
@@ -58,7 +58,7 @@ func (s Server) codexCall(caller *workspace.Caller, data []byte) {
 		caller.Session, caller.Shared = Codex.session(meta.Turn.Thread), false
 	}
 	if dir, named := FolderOf(meta.Sandbox.Dir); named && s.RootGiven {
-		followWorktree(caller, dir)
+		s.followWorktree(caller, dir)
 	} else if named {
 		caller.Dir, caller.Roots = dir, []string{disk.ProjectRoot(dir)}
 	}

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"hashline-ls/internal/api"
 	"hashline-ls/internal/disk"
+	"hashline-ls/internal/workspace"
 )
 
 // event is a hook's input. The hosts agree on these fields, and our plugin for opencode sends them too.
@@ -24,6 +26,8 @@ type event struct {
 	CallID    string         `json:"tool_use_id"`
 	Input     map[string]any `json:"tool_input"`
 	Response  jsontext.Value `json:"tool_response"`
+	// Diff is opencode's account of an edit.
+	Diff string `json:"diff"`
 }
 
 // toolKind says what a tool does, as far as a hook cares.
@@ -97,4 +101,27 @@ func (e *event) paths() []string {
 		}
 	}
 	return slices.Compact(paths)
+}
+
+// outcome returns what the host says of an edit that has ended.
+func (e *event) outcome() workspace.Outcome {
+	// Claude Code fills in the first two fields, and Gemini CLI the others.
+	var response struct {
+		File     string `json:"originalFile"`
+		Notebook string `json:"original_file"`
+		Error    any    `json:"error"`
+		Display  any    `json:"returnDisplay"`
+	}
+	_ = json.Unmarshal(e.Response, &response, jsontext.AllowInvalidUTF8(true)) // The other hosts respond with a text.
+	display, _ := response.Display.(map[string]any)
+	content, _ := display["originalContent"].(string)
+	outcome := workspace.Outcome{
+		Failed: e.Name == "PostToolUseFailure" || response.Error != nil && response.Error != "",
+		Before: cmp.Or(response.File, response.Notebook, content),
+		Diff:   e.Diff,
+	}
+	if e.Tool == "apply_patch" {
+		outcome.Diff += "\n" + e.text("command", "patchText")
+	}
+	return outcome
 }

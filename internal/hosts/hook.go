@@ -27,12 +27,12 @@ const (
 	maxNamedFiles = 10
 )
 
-// Hook answers the events of one host. It never denies a call.
+// Hook answers the events of one host. It denies a call only where a rule of the user's does.
 type Hook struct {
 	Host      Host
 	Workspace *workspace.Workspace
 	State     *state.Folder
-	// Allow approves Claude Code's calls of our tools wherever its own file tools need no approval.
+	// Allow approves Claude Code's calls of our read-only tools wherever its own need no approval.
 	Allow bool
 }
 
@@ -59,7 +59,7 @@ func (h Hook) Answer(ctx context.Context, input []byte) ([]byte, error) {
 	var news string
 	var err error
 	if writes {
-		news, err = h.Workspace.DidWrite(ctx, caller, e.paths())
+		news, err = h.Workspace.DidWrite(ctx, caller, e.paths(), e.outcome())
 	} else {
 		news, err = h.Workspace.News(ctx, caller)
 	}
@@ -113,13 +113,12 @@ func (h Hook) introduce(e *event, session string) ([]byte, error) {
 	}
 	// Claude Code takes its own Edit away from these agents, and leaves them ours.
 	readOnly := e.Mode == "plan" || e.AgentType == "Explore" || e.AgentType == "Plan"
-	if err := leaveNote(h.State, e.CallID, callNote{Session: session, Dir: e.Dir, ReadOnly: readOnly}); err != nil {
+	err := leaveNote(h.State, e.CallID, callNote{Session: session, Dir: e.Dir, ReadOnly: readOnly})
+	decision, reason := claudeDecision(e, h.Allow && err == nil)
+	if decision == "" {
 		return nil, err
 	}
-	if h.Allow && claudeWouldAllow(e) {
-		return hookOutput(e, map[string]any{"permissionDecision": "allow"}), nil
-	}
-	return nil, nil
+	return hookOutput(e, map[string]any{"permissionDecision": decision, "permissionDecisionReason": reason}), err
 }
 
 // aboutUnsavedWork tells a model that its own tool has just shown it the saved text of a file with unsaved work.

@@ -39,7 +39,7 @@ type Config struct {
 	Version   string
 	// Session is the session of calls that name none. If it is empty, the host's agents are told apart where possible.
 	Session string
-	Host    hosts.Server
+	Host    *hosts.Server
 }
 
 type server struct {

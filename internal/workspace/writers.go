@@ -116,7 +116,11 @@ func (w *Workspace) WillWrite(ctx context.Context, caller Caller, paths []string
 	note, _ := json.Marshal(writer{Author: author, Session: r.caller.Session})
 	for _, t := range r.written(paths) {
 		err = errors.Join(err, os.WriteFile(filepath.Join(folder, state.NameOf(t.path)), note, 0o600))
-		if len(paths) == 0 || !w.stores(t.path) || len(r.holders(t)) > 0 {
+		if len(paths) == 0 || !w.stores(t.path) {
+			continue
+		}
+		w.reviews.journal.TakeSnapshot(t.path) // An edit that the person declined has left its own behind.
+		if len(r.holders(t)) > 0 {
 			continue
 		}
 		h, openErr := r.open(t, searching)
@@ -131,9 +135,59 @@ func (w *Workspace) WillWrite(ctx context.Context, caller Caller, paths []string
 	return err
 }
 
+// Outcome is what a host says of an edit by its own tool. The person may have changed the file since [Workspace.WillWrite],
+// while the host waited for approval, and that change must not become the agent's.
+type Outcome struct {
+	// Failed says that the tool wrote nothing.
+	Failed bool
+	// Before is the text that the tool found, and Diff a text that has every line that it added. A host may give neither.
+	Before, Diff string
+}
+
+// textBefore returns the text that the tool changed into now. It is not known if the file has a new line that is not the tool's.
+func (o Outcome) textBefore(snapshot, now string) (text string, known bool) {
+	const byteOrderMark = "\uFEFF"
+	// Hosts drop carriage returns and the byte order mark from the text that they report.
+	plain := func(text string) string {
+		return strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+	}
+	if o.Before == "" || plain(o.Before) == plain(snapshot) {
+		return snapshot, o.Diff == "" || snapshot == "" || addsOnly(o.Diff, snapshot, now)
+	}
+	text = plain(o.Before)
+	if strings.Contains(snapshot, "\r\n") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if strings.HasPrefix(snapshot, byteOrderMark) {
+		text = byteOrderMark + text
+	}
+	return text, true
+}
+
+// addsOnly reports whether each line that a text has gained is one that a diff adds. Hosts differ about indentation.
+func addsOnly(diff, before, after string) bool {
+	available := map[string]int{}
+	for line := range strings.Lines(before) {
+		available[strings.TrimSpace(line)]++
+	}
+	for line := range strings.Lines(diff) {
+		if added, found := strings.CutPrefix(line, "+"); found {
+			available[strings.TrimSpace(added)]++
+		}
+	}
+	for line := range strings.Lines(after) {
+		line = strings.TrimSpace(line)
+		available[line]--
+		if line != "" && available[line] < 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // DidWrite ends what WillWrite began, maybe in another process. It waits for the merges, and returns what the caller
 // should hear: conflicts in those files, and whatever [Workspace.News] has.
-func (w *Workspace) DidWrite(ctx context.Context, caller Caller, paths []string) (string, error) {
+func (w *Workspace) DidWrite(ctx context.Context, caller Caller, paths []string, outcome Outcome) (string, error) {
 	r, err := w.newRequest(ctx, caller, new(api.Sender))
 	if err != nil {
 		return "", err
@@ -153,7 +207,7 @@ func (w *Workspace) DidWrite(ctx context.Context, caller Caller, paths []string)
 			news = append(news, status.Files[0].Warning)
 		}
 		if statusErr == nil && len(paths) > 0 && w.stores(t.path) {
-			statusErr = r.recordOwnWrite(t, len(status.Files) > 0)
+			statusErr = r.recordOwnWrite(t, len(status.Files) > 0, outcome)
 		}
 		err = errors.Join(err, statusErr)
 	}
@@ -164,9 +218,9 @@ func (w *Workspace) DidWrite(ctx context.Context, caller Caller, paths []string)
 }
 
 // recordOwnWrite records how a closed file differs from the snapshot that WillWrite took. An editor records its own files.
-func (r *request) recordOwnWrite(t target, open bool) error {
+func (r *request) recordOwnWrite(t target, open bool, outcome Outcome) error {
 	was, taken := r.reviews.journal.TakeSnapshot(t.path)
-	if !taken || open {
+	if !taken || open || outcome.Failed {
 		return nil
 	}
 	h, err := r.open(t, searching)
@@ -174,7 +228,13 @@ func (r *request) recordOwnWrite(t target, open bool) error {
 		return err
 	}
 	defer h.release()
-	f, before := h.snapshot(), document.New(was.Text, document.Disk)
+	f := h.snapshot()
+	text, known := outcome.textBefore(was.Text, f.doc.String())
+	if !known {
+		return nil
+	}
+	was.Text, was.Missing = text, was.Missing && text == ""
+	before := document.New(was.Text, document.Disk)
 	edit := review.Edit{Origin: was.Origin, Before: before, After: before.Follow(f.doc.String(), document.Disk)}
 	edit.Time, edit.Patch = time.Now(), review.NewPatchID()
 	switch {

@@ -52,11 +52,27 @@ func (t Target) Check(ctx context.Context, version string) []Fault {
 	case !t.intact(choices):
 		faults = append(faults, Fault{"Its plugin is incomplete or out of date.", again})
 	}
-	if t.byHand != nil && t.byHand() != nil {
-		faults = append(faults, Fault{`A server named "hashline" is also registered by hand.`, "Run: " + shellLine(t.removeByHand...)})
+	if t.replacesByHand() {
+		faults = append(faults, Fault{`A server named "hashline" is also registered by hand.`, again})
 	}
+	faults = append(faults, t.Leftovers()...)
 	if t.faults != nil {
 		faults = append(faults, t.faults(ctx)...)
+	}
+	return faults
+}
+
+// Leftovers returns the user's own settings for hashline-ls that Install leaves alone, and that need their attention.
+func (t Target) Leftovers() []Fault {
+	var faults []Fault
+	if t.byHand != nil && t.byHand() != nil && !t.replacesByHand() {
+		faults = append(faults, Fault{
+			`A server named "hashline" is registered by hand. It stays, and runs beside the plugin's server or in its place.`,
+			"The plugin does not have its settings. Once you no longer need them, run: " + shellLine(t.removeByHand...),
+		})
+	}
+	if t.leftovers != nil {
+		faults = append(faults, t.leftovers()...)
 	}
 	return faults
 }

@@ -14,7 +14,7 @@ func claudePlugin() string { return filepath.Join(hosts.Claude.Folder(), "skills
 
 func claude() Target {
 	return Target{
-		Host: hosts.Claude, Asks: true, files: claudeFiles, faults: claudeFaults,
+		Host: hosts.Claude, Asks: true, files: claudeFiles, faults: claudeFaults, leftovers: claudeLeftovers,
 		byHand: claudeByHand, removeByHand: []string{"claude", "mcp", "remove", "--scope", "user", "hashline"},
 	}
 }
@@ -39,15 +39,26 @@ func claudeFiles(choices Choices) map[string]string {
 	}
 }
 
-func claudeByHand() []string {
+func claudeByHand() object {
 	home, _ := os.UserHomeDir()
 	var config struct {
-		Servers map[string]struct {
-			Args []string `json:"args"`
-		} `json:"mcpServers"`
+		Servers map[string]object `json:"mcpServers"`
 	}
 	readJSON(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json"), &config)
-	return config.Servers["hashline"].Args
+	return config.Servers["hashline"]
+}
+
+// claudeLeftovers finds the rules that were written for a server registered by hand.
+func claudeLeftovers() []Fault {
+	var faults []Fault
+	folder, _ := os.Getwd()
+	for _, renaming := range hosts.ClaudeRenamings(folder) {
+		faults = append(faults, Fault{
+			"The rule " + renaming.Rule + " does not name the plugin's tools, so it binds them only while the hooks run.",
+			"In " + renaming.File + ", change it to " + renaming.New,
+		})
+	}
+	return faults
 }
 
 func claudeFaults(context.Context) []Fault {

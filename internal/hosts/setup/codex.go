@@ -23,15 +23,28 @@ const (
 	trustCodexHooks  = "Start Codex, open /hooks, and trust the hooks of hashline."
 )
 
+// Codex runs read-only tools unasked. We approve no edits, since that would hold under any approval policy.
 func codex() Target {
 	return Target{
-		Host: hosts.Codex, Asks: true, Next: trustCodexHooks, files: codexFiles, faults: codexFaults,
+		Host: hosts.Codex, Next: trustCodexHooks, files: codexFiles, faults: codexFaults,
 		register:     [][]string{{"codex", "plugin", "marketplace", "add", ownFolder("codex")}, {"codex", "plugin", "add", codexPlugin}},
-		unregister:   [][]string{{"codex", "plugin", "remove", codexPlugin}, {"codex", "plugin", "marketplace", "remove", codexMarketplace}},
+		unregister:   unregisterCodex,
 		registered:   func() bool { return readCodexConfig().Plugins[codexPlugin] != nil },
-		byHand:       func() []string { return readCodexConfig().Servers["hashline"].Args },
+		byHand:       func() object { return readCodexConfig().Servers["hashline"] },
 		removeByHand: []string{"codex", "mcp", "remove", "hashline"},
 	}
+}
+
+func unregisterCodex() [][]string {
+	var lines [][]string
+	config := readCodexConfig()
+	if config.Plugins[codexPlugin] != nil {
+		lines = append(lines, []string{"codex", "plugin", "remove", codexPlugin})
+	}
+	if config.Marketplaces[codexMarketplace] != nil {
+		lines = append(lines, []string{"codex", "plugin", "marketplace", "remove", codexMarketplace})
+	}
+	return lines
 }
 
 func codexFiles(choices Choices) map[string]string {
@@ -41,10 +54,6 @@ func codexFiles(choices Choices) map[string]string {
 	server["env_vars"] = []string{state.Variable, "XDG_STATE_HOME", "XDG_CONFIG_HOME"}
 	// Otherwise a model must first search for the tools, and then call them from a script.
 	server["omit_tools_from"] = []string{"deferred", "code_mode"}
-	if choices.Allow {
-		// Each call is still held to the sandbox that Codex reports with it.
-		server["default_tools_approval_mode"] = "approve"
-	}
 	plugin := manifest()
 	plugin["mcpServers"] = "./.mcp.json"
 	listing := object{"name": "hashline", "source": object{"source": "local", "path": "./hashline"}}
@@ -63,8 +72,9 @@ func codexFiles(choices Choices) map[string]string {
 
 // codexConfig is the part of config.toml that concerns us.
 type codexConfig struct {
-	Servers map[string]struct{ Args []string } `toml:"mcp_servers"`
-	Plugins map[string]*struct{ Enabled *bool }
+	Servers      map[string]object `toml:"mcp_servers"`
+	Marketplaces object
+	Plugins      map[string]*struct{ Enabled *bool }
 }
 
 func readCodexConfig() codexConfig {

@@ -6,19 +6,13 @@ import (
 	"hashline-ls/internal/hosts"
 )
 
-// geminiPolicy lets our tools run unasked in the modes in which Gemini's own file tools do.
+// geminiPolicy lets our read-only tools run unasked. It leaves edits out, since Gemini asks about some files, such as
+// a Makefile, in any mode, and a rule cannot see which files a glob or a rename will reach.
 // An extension cannot approve its own tools, so this is a file beside the user's policies.
 const geminiPolicy = `# Written by "hashline-ls setup --allow".
 [[rule]]
 mcpName = "hashline"
 toolName = ["hashline_read", "hashline_grep", "hashline_files", "hashline_lookup"]
-decision = "allow"
-priority = 1
-
-[[rule]]
-mcpName = "hashline"
-toolName = "hashline_edit"
-modes = ["autoEdit"]
 decision = "allow"
 priority = 1
 `

@@ -56,7 +56,7 @@ export const Hashline = async ({ directory }) => ({
   async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
     if (!watchedTools.includes(tool)) return;
     const call = { session_id: sessionID, cwd: directory, tool_name: tool, tool_use_id: callID, tool_input: args };
-    const text = await hook({ hook_event_name: "PostToolUse", ...call, tool_response: result.output });
+    const text = await hook({ hook_event_name: "PostToolUse", ...call, tool_response: result.output, diff: result.metadata?.diff });
     if (text) result.output += `\n\n${text}`;
   },
 });

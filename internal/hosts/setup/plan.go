@@ -28,7 +28,7 @@ type Step struct {
 // Install returns the steps that set the host up. There are none if it is already set up with these choices.
 func (t Target) Install(choices Choices) ([]Step, error) {
 	if t.register != nil && !t.onPath() {
-		return nil, fmt.Errorf("%s is set up through its own command, and %s is not on PATH", t.Title, t.Name)
+		return nil, t.notOnPath()
 	}
 	var steps []Step
 	wanted := t.files(choices)
@@ -46,8 +46,7 @@ func (t Target) Install(choices Choices) ([]Step, error) {
 	if t.register != nil && (len(steps) > 0 || previous != choices || !t.registered()) {
 		steps = append(steps, commands(t.register...)...)
 	}
-	// A registration with flags of the user's own is theirs to remove; Check reports it.
-	if t.byHand != nil && t.onPath() && slices.Equal(t.byHand(), []string{"mcp"}) {
+	if t.replacesByHand() {
 		steps = append(steps, commands(t.removeByHand)...)
 	}
 	// The receipt comes last, so that a setup that failed halfway is done again.
@@ -57,18 +56,43 @@ func (t Target) Install(choices Choices) ([]Step, error) {
 	return steps, nil
 }
 
+func (t Target) notOnPath() error {
+	return fmt.Errorf("%s is set up through its own command, and %s is not on PATH; put it there, or name only the other hosts", t.Title, t.Name)
+}
+
+// replacesByHand reports whether Install removes a server that was registered by hand. It does so only if the entry
+// says no more than the plugin does, since nothing brings it back.
+func (t Target) replacesByHand() bool {
+	if t.byHand == nil || !t.onPath() {
+		return false
+	}
+	entry := t.byHand()
+	for key, value := range entry {
+		// Claude Code's own command writes an empty "env".
+		if table, isTable := value.(object); (!isTable || len(table) > 0) && !slices.Contains([]string{"type", "command", "args"}, key) {
+			return false
+		}
+	}
+	command, _ := entry["command"].(string)
+	args, _ := entry["args"].([]any)
+	return strings.TrimSuffix(filepath.Base(command), ".exe") == "hashline-ls" && len(args) == 1 && args[0] == "mcp"
+}
+
 // Remove returns the steps that undo Install.
-func (t Target) Remove() []Step {
+func (t Target) Remove() ([]Step, error) {
 	var steps []Step
-	if t.register != nil && t.onPath() && t.registered() {
-		steps = commands(t.unregister...)
+	if t.unregister != nil {
+		steps = commands(t.unregister()...)
+	}
+	if len(steps) > 0 && !t.onPath() {
+		return nil, t.notOnPath()
 	}
 	for _, path := range append(t.paths(), t.receipt()) {
 		if exists(path) {
 			steps = append(steps, remove(path))
 		}
 	}
-	return steps
+	return steps, nil
 }
 
 // paths returns every file that the plugin can have.

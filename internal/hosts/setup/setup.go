@@ -22,7 +22,7 @@ import (
 type Choices struct {
 	// Program is the absolute path of hashline-ls.
 	Program string `json:"program"`
-	// Allow says that our tools may run unasked wherever the host's own file tools may.
+	// Allow says that our read-only tools may run unasked. Only the user approves edits, in the host.
 	Allow bool `json:"allow"`
 }
 
@@ -31,19 +31,22 @@ type Target struct {
 	hosts.Host
 	// Next is what the user has to do in the host after setup, if anything.
 	Next string
-	// Asks says whether the host asks before it runs an MCP tool, so that [Choices.Allow] matters.
+	// Asks says whether the host asks before it runs a read-only MCP tool, so that [Choices.Allow] matters.
 	Asks bool
 
 	// files returns the plugin's files by their paths.
 	files func(Choices) map[string]string
-	// register and unregister are the host's commands that take up or drop the plugin, and registered says which of
-	// them ran last. They are nil for a host that finds the plugin by its folder.
-	register, unregister [][]string
-	registered           func() bool
-	// byHand returns the arguments of a server that the user has registered without setup, which would run beside ours
+	// register is the host's commands that take up the plugin, and registered says whether they have. unregister returns
+	// those that are needed to drop it. All are nil for a host that finds the plugin by its folder.
+	register   [][]string
+	registered func() bool
+	unregister func() [][]string
+	// byHand returns the entry of a server that the user has registered without setup, which would run beside ours
 	// or in its place. removeByHand is the command that removes it.
-	byHand       func() []string
+	byHand       func() object
 	removeByHand []string
+	// leftovers finds other settings that were made for such a server.
+	leftovers func() []Fault
 	// faults finds settings of the host that keep the plugin from working.
 	faults func(context.Context) []Fault
 }
