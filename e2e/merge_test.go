@@ -193,3 +193,15 @@ func TestAChangeOfLineEndingsIsNotOverwrittenUnasked(t *testing.T) {
 	b.retype("mine", "more")
 	same(t, b.save(), true)
 }
+
+func TestAWriteRightAfterASaveFindsWhatWasSaved(t *testing.T) {
+	p, b := typedIn(t)
+	same(t, b.call("hashline/willSave", object{"uri": b.uri}, nil), nil)
+	b.retype("mine", "mine 1")
+	written := b.content()
+	b.retype("mine 1", "mine 12")
+	p.write("a.txt", with(written, "five", "5"))
+	b.notify("textDocument/didSave", object{"textDocument": object{"uri": b.uri}})
+	b.shows(with(five, "two", "mine 12", "five", "5"))
+	same(t, b.save(), true)
+}

@@ -31,6 +31,7 @@ type action struct {
 	inPlace    bool        // the file is overwritten, because a new one could not have its owner
 	keepBackup bool
 	modified   time.Time // if set, the modification time that the draft gets
+	marked     time.Time // what markDraft asked for; a file system with coarser times does not keep it
 }
 
 type actionKind byte
@@ -125,11 +126,21 @@ func (a *action) prepare() error {
 	if !a.modified.IsZero() {
 		return os.Chtimes(a.draft(), time.Time{}, a.modified)
 	}
+	a.markDraft()
 	a.inPlace = a.kind == replaceFile && like.ownerLost && !like.hasOtherNames
 	if a.inPlace {
 		return a.saveOld(a.copy(), &model{mode: 0o600})
 	}
 	return nil
+}
+
+// markDraft moves the draft's modification time on by the least amount. No later write can get that time, even within
+// the same step of the clock, so the stamp will tell of one and the file need not be read again to find out.
+func (a *action) markDraft() {
+	marked := StampOf(a.draft()).Modified().Add(time.Nanosecond)
+	if os.Chtimes(a.draft(), time.Time{}, marked) == nil {
+		a.marked = marked
+	}
 }
 
 func (a *action) saveOld(name string, like *model) error {
@@ -267,7 +278,7 @@ func (a *action) removeBackup() {
 		os.Remove(a.copy())
 		os.Remove(a.draft())
 	} else if a.kind == replaceFile || a.kind == deleteFile {
-		os.Remove(a.backup())
+		removeInBackground(a.backup())
 	}
 }
 

@@ -89,3 +89,19 @@ func tryLock(file *os.File) (bool, error) {
 	}
 	return err == nil, err
 }
+
+// closing limits how many removed files are held open.
+var closing = make(chan struct{}, 4)
+
+// removeInBackground removes a file's name at once. To free its blocks takes longer, and happens when it is closed.
+func removeInBackground(path string) {
+	closing <- struct{}{}
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|noWait, 0)
+	os.Remove(path)
+	go func() {
+		if err == nil {
+			_ = syscall.Close(fd)
+		}
+		<-closing
+	}()
+}

@@ -159,3 +159,6 @@ func tryLock(file *os.File) (bool, error) {
 	}
 	return err == nil, err
 }
+
+// removeInBackground removes a file. Windows keeps the name for as long as the file is open, so nothing can be put off.
+func removeInBackground(path string) { os.Remove(path) }

@@ -91,6 +91,11 @@ func Begin(logFolder string, steps []Step) (*Transaction, error) {
 			t.texts[index] = Text{Content: step.Content, Stamp: StampOf(path), encoding: step.Was.encoding}
 		}
 	}
+	for _, a := range t.actions {
+		if text := &t.texts[a.step]; !a.marked.IsZero() {
+			text.Settled = text.Stamp.Modified().Equal(a.marked)
+		}
+	}
 	return t, nil
 }
 

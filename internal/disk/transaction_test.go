@@ -262,3 +262,25 @@ func TestALogFileIsUsedAgain(t *testing.T) {
 	expect(t, dir, tree{"a": "1", "b": "2", "c": "3"})
 	expect(t, logs, tree{"recovery.lock": ""})
 }
+
+func TestAWriteJustAfterOursChangesTheStamp(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "f")
+	for range 50 {
+		if err := os.WriteFile(path, []byte("old"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		was, _ := Read(path)
+		transaction, err := Begin(filepath.Join(folder, "logs"), []Step{{Path: path, Was: was, Content: "new"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		transaction.Finish()
+		if err := os.WriteFile(path, []byte("two"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if text := transaction.Texts()[0]; text.Settled && StampOf(path) == text.Stamp {
+			t.Fatal("the write would be missed")
+		}
+	}
+}

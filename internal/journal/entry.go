@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"hashline-ls/document"
 	"hashline-ls/internal/review"
 )
 
@@ -161,6 +162,27 @@ func (j *Journal) Record(path string, edit review.Edit) error {
 		}
 		e := j.newEntry(path)
 		e.Record(edit)
+		return e.write(true)
+	})
+}
+
+// CatchUp has a closed file's entry follow what other programs have written, so that the next Record only appends.
+func (j *Journal) CatchUp(path string, doc *document.Document) error {
+	file, err := os.Open(j.entryFile(path))
+	if err != nil {
+		return unlessMissing(err)
+	}
+	s, err := readStamp(file)
+	file.Close()
+	if err != nil || s.last.fingerprint == doc.Fingerprint() {
+		return err
+	}
+	return j.locked(j.entryFile(path), func() error {
+		e := j.newEntry(path)
+		if err := e.read(); err != nil {
+			return err
+		}
+		e.Follow(doc)
 		return e.write(true)
 	})
 }

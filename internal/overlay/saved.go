@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -46,8 +47,10 @@ type relation struct {
 	// form is that file's, or 0 until it has been seen.
 	form uint8
 	// decoded says that the editor turns that text into another, as for a compressed file.
-	decoded   bool
-	conflicts int
+	decoded bool
+	// typedInSave are the texts that came after saved while it was being saved. The editor may have written any of them.
+	typedInSave []revision
+	conflicts   int
 }
 
 // Status says how a buffer relates to its file.
@@ -125,7 +128,7 @@ func (b *Buffer) agree(doc *document.Document, reloaded bool) {
 // If the change is one of ours, whoever sent it knows what it means.
 func (b *Buffer) noticeSavedText(ours bool) {
 	text := b.doc.Fingerprint()
-	if b.Path != "" && text == b.file.Fingerprint && b.file.Unreadable == nil {
+	if b.Path != "" && text == b.file.Fingerprint && b.file.Unreadable == nil && b.typedInSave == nil {
 		b.agree(b.doc, !ours && (text != b.basedOn || b.conflicts > 0))
 	}
 }
@@ -146,6 +149,9 @@ func (b *Buffer) observe(file File, announced bool) (recognised bool) {
 	b.file = file
 	if !file.Missing() {
 		b.lastSeen = file.Stamp
+	}
+	if file.Fingerprint == b.basedOn {
+		b.typedInSave = nil
 	}
 	if file.Fingerprint == b.basedOn && b.form == 0 {
 		b.form = file.Form
@@ -264,8 +270,49 @@ func (b *Buffer) EndSave(stamp disk.Stamp, file *File) {
 	case begun.doc != nil && slices.ContainsFunc(b.recent, func(r revision) bool { return r.doc == begun.doc }):
 		b.agree(begun.doc, false)
 		b.file, b.form = File{Stamp: before.Stamp, Fingerprint: b.basedOn}, 0
+		b.typedInSave = append([]revision(nil), b.recent[1:]...)
 	}
 	b.saving = revision{}
+}
+
+// GuessSaved is for a file that another program has changed so soon after a save that nobody saw what was saved.
+// Of the texts that the buffer had during the save, it takes the first of those most like the file for the saved one.
+// It calls onDisk only if there is such a choice.
+func (b *Buffer) GuessSaved(onDisk func() *document.Document) {
+	b.mu.Lock()
+	saved, later := b.saved, b.typedInSave
+	b.mu.Unlock()
+	if len(later) == 0 {
+		return
+	}
+	counts := map[uint64]int{}
+	file := onDisk()
+	for _, line := range file.Lines(0, file.Len()) {
+		counts[line.Hash]++
+	}
+	best, least := saved, distance(saved, counts)
+	for _, r := range later {
+		if d := distance(r.doc, counts); d < least {
+			best, least = r.doc, d
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.saved == saved {
+		b.agree(best, false)
+	}
+}
+
+// distance returns how many lines are in only one of two texts. The second is given by how often it has each hash.
+func distance(doc *document.Document, counts map[uint64]int) (lines int) {
+	left := maps.Clone(counts)
+	for _, line := range doc.Lines(0, doc.Len()) {
+		left[line.Hash]--
+	}
+	for _, count := range left {
+		lines += max(count, -count)
+	}
+	return lines
 }
 
 // TakeReloads returns the reloads since the last call.

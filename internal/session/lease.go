@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -97,6 +98,9 @@ func (l *Lease[Extra]) ReadDisk() (disk.Text, *document.Document, error) {
 		}
 		f.text = text
 	}
+	if changed {
+		f.notUTF8 = !utf8.ValidString(f.text.Content)
+	}
 	if changed || l.entry.Generation() != f.generation {
 		f.follow(l.entry, f.text.Content, document.Disk)
 	}
@@ -104,10 +108,16 @@ func (l *Lease[Extra]) ReadDisk() (disk.Text, *document.Document, error) {
 	return f.text, f.doc, nil
 }
 
+// Document returns the text that the file was last known to have, or nil.
+func (l *Lease[Extra]) Document() *document.Document { return l.file.doc }
+
+// NotUTF8 reports whether the text that ReadDisk gave has bytes that are not UTF-8.
+func (l *Lease[Extra]) NotUTF8() bool { return l.file.notUTF8 }
+
 // Wrote notes that the file on disk now has a document's text.
 func (l *Lease[Extra]) Wrote(text disk.Text, doc *document.Document) {
 	l.file.setDocument(doc)
-	l.file.text, l.shown = text, true
+	l.file.text, l.file.notUTF8, l.shown = text, !utf8.ValidString(text.Content), true
 }
 
 // Knows reports whether the memories refer to the lines of an open document. If not, the document needs Adopt.
@@ -162,7 +172,7 @@ func (l *Lease[Extra]) Saw(doc *document.Document) { l.file.setDocument(doc) }
 func (l *Lease[Extra]) TakeOver(old *Lease[Extra]) {
 	f := l.file
 	f.doc, f.sessions, f.outlined = old.file.doc, old.file.sessions, false
-	f.text, f.onDisk = disk.Text{}, true
+	f.text, f.onDisk, f.notUTF8 = disk.Text{}, true, false
 	f.generation = l.store.folder.Generation(f.path)
 	old.file.sessions, old.file.doc, old.file.text = nil, document.New("", document.Disk), disk.Text{}
 	old.file.outlined = false

@@ -49,8 +49,9 @@ type file[Extra any] struct {
 
 	// Guarded by the lock.
 	history
-	text  disk.Text // what doc was made of, if that was the disk
-	flush *time.Timer
+	text    disk.Text // what doc was made of, if that was the disk
+	notUTF8 bool      // that text is in an unknown encoding
+	flush   *time.Timer
 	// onDisk says that doc has followed the disk since it was last an open document's.
 	onDisk bool
 	extra  Extra

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
-	"unicode/utf8"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -36,6 +36,8 @@ type diskHandle struct {
 	buffer *overlay.Buffer
 	// orphan is set if an editor that has lost its server has unsaved work in the file.
 	orphan *peers.Orphan
+	// catchingUp is the journal's work on the file, which must be over before it gets any other.
+	catchingUp sync.WaitGroup
 }
 
 // offer is an edit to a closed file. It has landed if the file is later found with the text that it gives.
@@ -61,14 +63,21 @@ func (h *diskHandle) load(why purpose) error {
 	}
 	h.recoverDisk() // Whoever had the lock may have died.
 	var err error
+	known := f.lease.Document()
 	h.text, f.doc, err = f.lease.ReadDisk()
+	followed := err == nil && f.doc != known && !h.text.Missing() && !f.opaque
 	if err != nil && (!f.opaque || h.text.Missing()) {
 		return h.refuseFile(f.target, "read", err)
 	} else if err != nil {
 		h.unreadable, f.doc = err, document.New("", document.Disk)
 	}
 	f.now, f.missing = f.doc.Look(), h.text.Missing()
-	f.asciiOnly = why >= reading && !utf8.ValidString(h.text.Content)
+	f.asciiOnly = h.unreadable == nil && f.lease.NotUTF8()
+	if why == writing && followed && h.stores(f.path) {
+		// The journal has to follow the other program's change too, which it can do while the patch is planned and written.
+		doc := f.doc
+		h.catchingUp.Go(func() { h.warnOfJournal(h.reviews.journal.CatchUp(f.path, doc)) })
+	}
 	f.takeOffers()
 	if h.buffer == nil && (h.settings.Attach || h.editor != nil) && why != searching {
 		h.orphan = h.directory.Orphan(f.path)
@@ -153,6 +162,7 @@ func (h *diskHandle) stage(s *step, c *commit) error {
 }
 
 func (h *diskHandle) finish(s *step, _ *commit) placement {
+	h.catchingUp.Wait()
 	l, after := h.file.lease, s.change.After
 	switch {
 	case s.idle():
@@ -206,6 +216,7 @@ func (h *diskHandle) offer(s *step, expected bool) ([]api.DocumentChange, error)
 }
 
 func (h *diskHandle) release() {
+	h.catchingUp.Wait()
 	if h.buffer != nil {
 		h.observe(h.buffer) // The buffer then knows this text when the editor reloads it.
 	}

@@ -86,10 +86,11 @@ func (h *bufferHandle) merge(decide func(*merge.Merge)) error {
 	before := b.Snapshot()
 	file, text := h.readFile(b.Path, before.Encoding)
 	b.Observe(file)
-	h.look()
-	if file.Stamp != before.File.Stamp || h.seen.Saved != before.Saved || file.Unreadable != nil {
+	if file.Stamp != before.File.Stamp || b.Snapshot().Saved != before.Saved || file.Unreadable != nil {
 		return errAgain
 	}
+	b.GuessSaved(func() *document.Document { return document.New(text.Content, h.client.Dialect) })
+	h.look()
 	saved := h.seen.Saved
 	m := merge.Disk(saved, h.file.doc, text.Content)
 	if decide != nil {
