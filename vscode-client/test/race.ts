@@ -90,7 +90,9 @@ export function raceTests(vs: Workbench): void {
           return saves > 0;
         });
         assert.ok(saved);
-      });
+      }).catch(async () =>
+        assert.fail(`VS Code does not save:\n${(await vs.cli(["read", name, "--limit=5"])).output}`),
+      );
     const { typed, summary } = await whileTyping(vs, "abcdefghijk\n", async (race) => {
       for (let i = 0; i < writes; i++) {
         const next = vs.disk(name).replace(`old ${i};`, `newer ${i};`);

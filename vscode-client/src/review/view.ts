@@ -49,7 +49,7 @@ function hunkItem(hunk: Hunk): vscode.TreeItem {
     isConflict ? credit(hunk) : oneLine(hunk.why ?? "") || oneLine(firstLine) || extent(hunk),
   );
   item.id = `${hunk.uri} ${hunk.id}`;
-  item.description = `${oneLine(hunk.author)} · line ${hunk.from + 1} · ${extent(hunk)}`;
+  item.description = `${hunk.from + 1} · ${oneLine(hunk.author)} · ${extent(hunk)}`;
   item.tooltip = details(hunk);
   item.iconPath = iconOf(hunk);
   item.contextValue = isConflict ? "conflict" : "hunk";
