@@ -1,5 +1,6 @@
 // Gives a buffer the new name of its file. VS Code can do that only for a file that it moves itself, so the text
 // goes into a document of the new file, and the old one is closed.
+import fs from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { editorsOf, findDocument, isActiveTab, isDirty, tabsOf } from "./documents";
@@ -10,18 +11,43 @@ import { metadata } from "./push";
 /** Tabs change places for a moment, and a key would go to the wrong one. So a rename waits for a pause this long. */
 const pauseMs = 400;
 const longestWaitMs = 2000;
+/** A save that began before the old document was closed can end this much later. */
+const lateSaveMs = 3000;
 
 export async function followRename({ uri, newUri }: RenameParams): Promise<RenameResult> {
-  const refuse = (reason: string) => ({ renamed: false, reason });
-  await pauseInTyping();
   const old = findDocument(uri);
-  if (!old) return refuse("the file is no longer open");
-  const target = vscode.Uri.parse(newUri);
+  if (!old) return { renamed: false, reason: "the file is no longer open" };
+  // Auto-save can come in between and make the old file again. Its text goes to the new name, and that file is removed.
+  const file = old.uri.fsPath;
+  const modified = () => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+  const wasGone = modified() === undefined;
+  let state: { savedAt?: number; moved: boolean } = { moved: false };
+  const update = (news: Partial<typeof state>) => {
+    state = { ...state, ...news };
+    if (wasGone && state.moved && state.savedAt === modified()) fs.rmSync(file, { force: true });
+  };
+  const listener = vscode.workspace.onDidSaveTextDocument((document) => {
+    // Once the old tab is closed, a save from a new one is the person's own wish.
+    if (document === old && !(state.moved && tabsOf(old.uri).length > 0)) update({ savedAt: modified() });
+  });
+  try {
+    await pauseInTyping();
+    const reason = await move(old, vscode.Uri.parse(newUri), () => state.savedAt !== undefined || isDirty(old));
+    update({ moved: reason === undefined });
+    return { renamed: state.moved, reason };
+  } finally {
+    void setTimeout(lateSaveMs).then(() => void listener.dispose());
+  }
+}
+
+/** Returns why the document could not be moved, if it could not. */
+async function move(old: vscode.TextDocument, target: vscode.Uri, hasWork: () => boolean): Promise<string | undefined> {
+  if (old.isClosed) return "the file is no longer open";
   const tabs = tabsOf(old.uri);
-  if (tabs.length === 0 && !isDirty(old)) return { renamed: true };
+  if (tabs.length === 0 && !hasWork()) return undefined;
 
   const renamed = await vscode.workspace.openTextDocument(target, { encoding: old.encoding });
-  if (isDirty(renamed)) return refuse("the new file is open with unsaved work of its own");
+  if (isDirty(renamed)) return "the new file is open with unsaved work of its own";
   const front = vscode.window.activeTextEditor;
   const shown = editorsOf(old);
   // A tab that opens in the background is the next to come forward when the old one closes.
@@ -30,7 +56,7 @@ export async function followRename({ uri, newUri }: RenameParams): Promise<Renam
     await vscode.commands.executeCommand("vscode.open", target, options);
   }
 
-  if (isDirty(old) && !(await discardAfterCopy(old, renamed))) return refuse("the editor would not take the text");
+  if (hasWork() && !(await discardAfterCopy(old, renamed))) return "the editor would not take the text";
   await vscode.window.tabGroups.close(tabsOf(old.uri), true);
   for (const { viewColumn, selections } of shown) {
     const editor = await vscode.window.showTextDocument(renamed, { viewColumn, preserveFocus: true });
@@ -41,7 +67,7 @@ export async function followRename({ uri, newUri }: RenameParams): Promise<Renam
     await vscode.window.showTextDocument(front.document === old ? renamed : front.document, front.viewColumn);
   }
   await roundTrip();
-  return { renamed: true };
+  return undefined;
 }
 
 async function pauseInTyping(): Promise<void> {

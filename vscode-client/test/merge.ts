@@ -91,6 +91,18 @@ export function mergeTests(vs: Workbench): void {
     await vs.save("deleted.txt", mine);
   });
 
+  it("leaves no old file behind when a save falls into a rename", async () => {
+    await vs.open("saved-late.txt", nine);
+    await vs.retype("saved-late.txt", "line 2", "mine");
+    const renaming = vs.patch("saved-late.txt", [{ op: "rename_file", toPath: "saved-later.txt" }]);
+    await eventually(() => assert.ok(fs.existsSync(vs.file("saved-later.txt"))));
+    await vs.command("workbench.action.files.save");
+    await renaming;
+    await eventually(() => assert.equal(fs.existsSync(vs.file("saved-late.txt")), false));
+    assert.deepEqual(await tabNames(vs), ["saved-later.txt"]);
+    await vs.save("saved-later.txt", mine);
+  });
+
   it("follows an agent's rename of a background tab, and leaves the front one in front", async () => {
     await vs.open("old-name.txt", nine);
     await vs.retype("old-name.txt", "line 2", "mine");

@@ -96,13 +96,15 @@ export class Workbench {
   /** The browser that this workbench has started. */
   browser?: Browser;
   private readonly configured = new Set<string>();
+  private settings: Record<string, unknown> = {};
   private codeServer?: ChildProcess;
 
   async start(options: Options = {}): Promise<void> {
     const [codeServer, executablePath] = [onPath("code-server"), onPath("chromium")];
     for (const folder of [this.workspace, this.env.HOME]) fs.mkdirSync(folder);
     for (const [name, content] of Object.entries(options.files ?? {})) this.write(name, content);
-    this.write("../user/User/settings.json", JSON.stringify({ ...quietSettings, ...options.settings }));
+    this.settings = { ...quietSettings, ...options.settings };
+    this.write("../user/User/settings.json", JSON.stringify(this.settings));
 
     const folders = ["--user-data-dir", `${this.dir}/user`, "--extensions-dir", `${this.dir}/extensions`];
     const packages = [await this.packDriver(), ...(options.withoutExtension ? [] : [await this.packExtension()])];
@@ -379,7 +381,7 @@ export class Workbench {
 
   /** Discards every editor, notification, setting and hunk that a test has left. */
   async reset(): Promise<void> {
-    await this.configure(Object.fromEntries([...this.configured].map((key) => [key, null])));
+    await this.configure(Object.fromEntries([...this.configured].map((key) => [key, this.settings[key] ?? null])));
     this.configured.clear();
     await this.run(async (code) => {
       for (let tabs = code.window.tabGroups.all.flatMap((group) => group.tabs).length; tabs > 0; tabs--) {
