@@ -83,6 +83,8 @@ type revision struct {
 	doc     *document.Document
 	version int
 	at      time.Time
+	// behind says that the file had changed when this text came, as it has for a reload.
+	behind bool
 }
 
 // Reload is a change of the file that the editor has loaded by itself.
@@ -100,7 +102,7 @@ func (b *Buffer) remember(alone bool) {
 	if alone {
 		drop = len(b.recent)
 	}
-	b.recent = append(slices.Delete(b.recent, 0, drop), revision{b.doc, b.version, time.Now()})
+	b.recent = append(slices.Delete(b.recent, 0, drop), revision{b.doc, b.version, time.Now(), b.file.Fingerprint != b.basedOn})
 }
 
 func (b *Buffer) setSaved(doc *document.Document) {
@@ -163,7 +165,7 @@ func (b *Buffer) observe(file File, announced bool) (recognised bool) {
 	for i, r := range slices.Backward(b.recent) {
 		if r.doc.Fingerprint() == file.Fingerprint {
 			// In a reload the file had the text first, and in a save the buffer did.
-			b.agree(r.doc, b.saving.doc == nil && written.Before(r.at.Add(-clockStep)))
+			b.agree(r.doc, b.saving.doc == nil && (written.Before(r.at.Add(-clockStep)) || r.behind && b.savedAt.Before(r.at)))
 			return true
 		}
 		if !announced && i > 0 && written.After(r.at.Add(writeTime)) {
@@ -243,7 +245,7 @@ func (b *Buffer) Rebase(from, saved *document.Document, basedOn uint64, conflict
 func (b *Buffer) BeginSave() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.saving = revision{b.doc, b.version, time.Now()}
+	b.saving = revision{doc: b.doc, at: time.Now()}
 }
 
 // CancelSave notes that a save has been called off.
