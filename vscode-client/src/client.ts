@@ -43,7 +43,8 @@ export class Client extends lsp.LanguageClient {
         },
         connectionOptions: { messageStrategy: { handleMessage: (message, next) => next(defuse(message)) } },
         middleware: {
-          workspace: { handleApplyEdit: push },
+          // The Server class sends the settings. The library would send them again, and a bad one be reported twice.
+          workspace: { handleApplyEdit: push, didChangeConfiguration: () => Promise.resolve() },
           didOpen: (document, next) => (isSavingVerbatim(document) ? Promise.resolve() : next(document)),
           didClose: (document, next) => (isSavingVerbatim(document) ? Promise.resolve() : next(document)),
         },

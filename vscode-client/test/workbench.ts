@@ -381,6 +381,8 @@ export class Workbench {
 
   /** Discards every editor, notification, setting and hunk that a test has left. */
   async reset(): Promise<void> {
+    // VS Code shows at most three notifications in 800 ms, and this test's must not count against the next one's.
+    if ((await this.notification(/./).count()) > 0) await setTimeout(900);
     await this.configure(Object.fromEntries([...this.configured].map((key) => [key, this.settings[key] ?? null])));
     this.configured.clear();
     await this.run(async (code) => {
