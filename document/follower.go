@@ -36,8 +36,13 @@ func (f follower) follow(old []Line, tombstones []Tombstone, lines []Line) []Tom
 		if oldEnd < 0 {
 			continue
 		}
-		count, _ := slices.BinarySearchFunc(tombstones, Tombstone{Line: int(oldEnd), Kind: Changed}, compareTombstones)
-		f.settle(tombstones[:count], stretch{oldStart, int(oldEnd), newStart, newEnd})
+		count := 0
+		for count < len(tombstones) && compareTombstones(tombstones[count], Tombstone{Line: int(oldEnd), Kind: Changed}) < 0 {
+			count++
+		}
+		if count > 0 || oldStart < int(oldEnd) { // Otherwise nothing has gone from above this line, which is true of most.
+			f.settle(tombstones[:count], stretch{oldStart, int(oldEnd), newStart, newEnd})
+		}
 		for tombstones = tombstones[count:]; len(tombstones) > 0 && tombstones[0].Line == int(oldEnd); tombstones = tombstones[1:] {
 			tombstone := tombstones[0]
 			tombstone.Line = newEnd

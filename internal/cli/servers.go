@@ -64,7 +64,9 @@ var mcpCommand = command{
 		run.sessionFlag(flags, "one for each agent that the host tells apart")
 		return func([]string) error {
 			base := workspace.Caller{Agent: true, Dir: run.dir, Roots: []string{run.root}}
-			return mcpserver.Serve(run.untilSignal(), run.stdin, run.stdout.file, mcpserver.Config{
+			input, ballast := tidyWhenIdle(run.stdin)
+			defer runtime.KeepAlive(ballast)
+			return mcpserver.Serve(run.untilSignal(), input, run.stdout.file, mcpserver.Config{
 				Workspace: run.workspace(), Version: run.version, Session: run.session,
 				Host: &hosts.Server{Base: base, RootGiven: run.rootGiven, State: state.Default()},
 			})
