@@ -54,6 +54,20 @@ func BenchmarkMerge(b *testing.B) {
 	compare(b, write("1k"), write("10k"), write("100k"))
 }
 
+// The patch goes to the buffer and to the saved file, which must be written whole.
+func BenchmarkWriteThrough(b *testing.B) {
+	p := newProject(b).built()
+	e, _ := p.process()
+	a := p.agent()
+	for _, size := range []string{"1k", "100k"} {
+		p.unsaved(e, size, source(size))
+	}
+	bySize(b, "mcp", "100k", func(size string) func() {
+		edits := someEdit(a.use("read", object{"path": size, "offset": someOffset(size), "limit": 60}).Text)
+		return func() { mostlyLands(b, a.edit(size, edits)) }
+	})
+}
+
 func BenchmarkBranchSwitch(b *testing.B) {
 	text := source("1k")
 	under := func(buffers int) contender {

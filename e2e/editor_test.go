@@ -117,9 +117,8 @@ func (e *editor) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 	b := e.buffers[params.URI]
 	switch method := request.Method(); {
 	case method == "hashline/sync" && b != nil:
-		if text, err := os.ReadFile(b.path); params.Reload && b.text == b.saved && err == nil && e.encoding == "" {
-			b.saved = string(text)
-			b.change(object{"text": b.saved}, b.saved)
+		if params.Reload && b.text == b.saved && e.encoding == "" {
+			b.reload()
 		}
 		return object{"version": b.version, "dirty": b.text != b.saved, "encoding": e.encoding}, nil
 	case method == "hashline/save" && b != nil:
@@ -358,6 +357,13 @@ func (b *buffer) splice(from, to int, text string) {
 // report tells the server of a change to a hollow buffer.
 func (b *buffer) report(from, to position, text string) {
 	b.change(object{"range": object{"start": at(from.Line, from.Character), "end": at(to.Line, to.Character)}, "text": text}, "unsaved")
+}
+
+func (b *buffer) reload() {
+	if text, err := os.ReadFile(b.path); err == nil {
+		b.saved = string(text)
+		b.change(object{"text": b.saved}, b.saved)
+	}
 }
 
 func (b *buffer) write() {
