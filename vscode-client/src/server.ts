@@ -86,7 +86,7 @@ export class Server {
       this.client = client;
       this.setStatus({ state: "running", version: binary.version });
     } catch (error) {
-      this.fail(messageOf(error), "Open Settings");
+      this.fail(messageOf(error), "Open Settings", "Restart Server");
     }
   }
 
@@ -109,10 +109,10 @@ export class Server {
     }
   }
 
-  private fail(reason: string, remedy: "Open Settings" | "Restart Server"): void {
+  private fail(reason: string, ...remedies: ("Open Settings" | "Restart Server")[]): void {
     this.log.error(reason);
     this.setStatus({ state: "failed", reason });
-    void vscode.window.showErrorMessage(withoutLinks(`Hashline: ${reason}`), remedy, "Show Log").then((choice) => {
+    void vscode.window.showErrorMessage(withoutLinks(`Hashline: ${reason}`), ...remedies, "Show Log").then((choice) => {
       if (choice === "Restart Server") void this.restart();
       if (choice === "Show Log") this.log.show();
       if (choice === "Open Settings") void vscode.commands.executeCommand("workbench.action.openSettings", "hashline.");

@@ -93,14 +93,18 @@ export function lifecycleTests(vs: Workbench): void {
     await expectAnchors(vs, "crash.txt");
 
     // After too many crashes it waits to be asked.
-    const restart = vs.notification("stopped 5 times").getByRole("button", { name: "Restart Server" });
     let last = second;
     for (let crashes = 1; crashes < 5; crashes++) {
       last = await serverAfter(last);
-      await status().locator(".codicon-symbol-numeric").waitFor();
+      // The API waits until the client has started. A server that dies sooner has failed to start, and has not crashed.
+      await vs.api("read", { path: "crash.txt" });
       process.kill(last, "SIGKILL");
     }
-    await restart.click();
+    // The list has every notification, while VS Code leaves out a toast that comes soon after others.
+    await vs.command("notifications.showList");
+    const message = vs.page.locator(".notifications-center .notification-list-item", { hasText: "stopped 5 times" });
+    await message.getByRole("button", { name: "Restart Server" }).click();
+    await vs.command("notifications.hideList");
     await serverAfter(last);
   });
 
