@@ -3,8 +3,13 @@ local test, equal, contains = kit.test, kit.equal, kit.contains
 
 local function server_id(editor)
   return editor:lua([[
-    local client = vim.lsp.get_clients({ name = 'hashline' })[1]
-    return client and not client:is_stopped() and client.id or 0]])
+    -- After a restart, the old client stays on the list until its server has ended.
+    for _, client in ipairs(vim.lsp.get_clients({ name = 'hashline' })) do
+      if not client:is_stopped() then
+        return client.id
+      end
+    end
+    return 0]])
 end
 
 local function health(editor)
