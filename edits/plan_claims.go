@@ -190,7 +190,7 @@ func (p *planner) bringsBack(c *claim, s span, age document.Time) (places []span
 		// Blank lines and closing brackets recur by chance, unless they are all that the claim adds.
 		text, back := added[t.Hash]
 		switch {
-		case !back, len(added) > 2 && !hasWord(text):
+		case !back, len(added) > 2 && !document.HasWords(text):
 		case t.Kind == document.Changed && c.touches(lineSpan(t.Line)):
 			places = append(places, lineSpan(t.Line))
 		case t.Kind == document.Removed && t.Line > s.from && c.touches(span{t.Line - contextLines, t.Line + contextLines}):

@@ -142,7 +142,7 @@ func rewritesWhatFollows(lines []document.Line, doc *document.Document, from int
 	}
 	worded, repeated := 0, 0
 	for _, line := range doc.Lines(from, min(from+len(lines)+nearbyLines, doc.Len())) {
-		if hasWord(line.Text) {
+		if document.HasWords(line.Text) {
 			worded++
 			repeated += int(bit(fresh[line.Hash]))
 		}

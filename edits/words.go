@@ -3,23 +3,16 @@ package edits
 import (
 	"iter"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"hashline-ls/document"
 )
 
-func isWordCharacter(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
-}
-
-func hasWord(text string) bool { return strings.ContainsFunc(text, isWordCharacter) }
-
 // splitsWord reports whether an offset lies inside a word.
 func splitsWord(text string, at int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:at])
 	after, _ := utf8.DecodeRuneInString(text[at:])
-	return isWordCharacter(before) && isWordCharacter(after)
+	return document.IsWordCharacter(before) && document.IsWordCharacter(after)
 }
 
 // occurrences yields the offsets at which part occurs in text, including those that overlap.
@@ -43,12 +36,12 @@ func firstWords(text string) iter.Seq2[uint64, span] {
 	return func(yield func(uint64, span) bool) {
 		var word span
 		for bit := uint64(1); bit != 0; bit <<= 1 {
-			start := strings.IndexFunc(text[word.to:], isWordCharacter)
+			start := strings.IndexFunc(text[word.to:], document.IsWordCharacter)
 			if start < 0 {
 				return
 			}
 			word.from = word.to + start
-			word.to = len(text) - len(strings.TrimLeftFunc(text[word.from:], isWordCharacter))
+			word.to = len(text) - len(strings.TrimLeftFunc(text[word.from:], document.IsWordCharacter))
 			if !yield(bit, word) {
 				return
 			}

@@ -3,6 +3,7 @@ package merge
 import (
 	"strings"
 
+	"hashline-ls/document"
 	"hashline-ls/internal/merge/linediff"
 )
 
@@ -71,5 +72,5 @@ func substitution(was, is string) [2]string {
 
 // unfinished reports whether one line is the other as it was while it was being typed.
 func unfinished(a, b string) bool {
-	return linediff.HasWords(a) && linediff.HasWords(b) && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
+	return document.HasWords(a) && document.HasWords(b) && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
 }

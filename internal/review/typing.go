@@ -192,10 +192,10 @@ func (f *follower) likest(r *row, lines []document.Line, from int) int {
 	for i := from; i < min(len(lines), from+4*fewLines) && best < 1 && f.comparisons < mostComparisons; i++ {
 		f.comparisons++
 		likeness := linediff.Likeness(text, lines[i].Text)
-		if linediff.HasWords(text) && strings.Contains(lines[i].Text, text) {
+		if document.HasWords(text) && strings.Contains(lines[i].Text, text) {
 			likeness = max(likeness, linediff.Recognisable)
 		}
-		if likeness > best && likeness >= linediff.Recognisable && (i == from || linediff.HasWords(text)) {
+		if likeness > best && likeness >= linediff.Recognisable && (i == from || document.HasWords(text)) {
 			at, best = i, likeness
 		}
 	}

@@ -122,7 +122,7 @@ func ByIdentity(before, after []document.Line, typedIn *document.Document) []Cha
 		return counts
 	})
 	unique := func(line document.Line) bool {
-		return HasWords(line.Text) && counts()[core(line.Text)] == 2
+		return document.HasWords(line.Text) && counts()[core(line.Text)] == 2
 	}
 	var changes []Change
 	for _, c := range ByText(oldIDs[middle.From:middle.To], newIDs[middle.NewFrom:middle.NewTo]) {

@@ -8,16 +8,9 @@ import (
 	"hashline-ls/document"
 )
 
-func inWord(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
-}
-
-// HasWords reports whether a text is more than blanks and punctuation.
-func HasWords(text string) bool { return strings.ContainsFunc(text, inWord) }
-
 // AnyWords reports whether any of the lines is more than blanks and punctuation.
 func AnyWords(lines []document.Line) bool {
-	return slices.ContainsFunc(lines, func(line document.Line) bool { return HasWords(line.Text) })
+	return slices.ContainsFunc(lines, func(line document.Line) bool { return document.HasWords(line.Text) })
 }
 
 // Tokens cuts a text into words and the single characters between them. In scripts that put no spaces between
@@ -26,7 +19,7 @@ func Tokens(text string) []string {
 	var tokens []string
 	start, joins := 0, false
 	for i, r := range text {
-		spaced := inWord(r) && (r < 0x0e00 || !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai))
+		spaced := document.IsWordCharacter(r) && (r < 0x0e00 || !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai))
 		if i > 0 && (!joins || !spaced) {
 			tokens = append(tokens, text[start:i])
 			start = i
@@ -66,12 +59,12 @@ func Likeness(a, b string) float64 {
 }
 
 func sortedWords(text string) []string {
-	words := slices.DeleteFunc(Tokens(text), func(token string) bool { return !HasWords(token) })
+	words := slices.DeleteFunc(Tokens(text), func(token string) bool { return !document.HasWords(token) })
 	slices.Sort(words)
 	return words
 }
 
 // core returns a line from its first word to its last.
 func core(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return !inWord(r) })
+	return strings.TrimFunc(text, func(r rune) bool { return !document.IsWordCharacter(r) })
 }
